@@ -27,7 +27,7 @@ from zhenping_alerts.products.store import ProductStore
 from zhenping_alerts.progress import Progress
 from zhenping_alerts.store import MAX_BATCH, AlertStore, Entry
 from zhenping_alerts.versions import Source
-from zhenping_consumer.settings import Settings
+from zhenping_cli.settings import Settings
 from zhenping_desk.app import build_app
 from zhenping_desk.desk import Desk
 from zhenping_schemas.action import Action

@@ -27,7 +27,7 @@ from zhenping_alerts.products.client import ProductClient
 from zhenping_alerts.products.entries import entry_of
 from zhenping_alerts.products.settings import SummarySettings
 from zhenping_alerts.products.store import MAX_BATCH, ProductStore
-from zhenping_cli.files import read_reviews
+from zhenping_files import read_reviews
 
 FIRST_ID = 900_000_000_000_000_000
 FIRST_PRODUCT = 100_000_000_000

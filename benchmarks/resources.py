@@ -19,8 +19,9 @@ import orjson
 
 from stack import Kafka, Redis, free_port, wait_until
 from zhenping.bundle import DEFAULT_BUNDLE, load_bundle, write_bundle
-from zhenping_consumer.kafka import Admin, open_producer
-from zhenping_consumer.settings import load_settings, variable
+from zhenping_cli.settings import load_settings
+from zhenping_runtime.kafka import Admin, open_producer
+from zhenping_runtime.settings import variable
 
 SAMPLES = Path(__file__).parents[1] / "cli/zhenping_cli/sample_reviews.jsonl"
 ROWS = [orjson.loads(line) for line in SAMPLES.read_bytes().splitlines()]

@@ -78,6 +78,6 @@ def service_env(kafka_servers, redis_url, monkeypatch):
 
 @pytest.fixture
 def settings(service_env):
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
 
     return load_settings()

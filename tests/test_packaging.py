@@ -43,7 +43,7 @@ def test_the_demo_runs_without_tensorflow(installed):
 
 
 def test_the_service_runs(installed, service_env):
-    run(installed, "env/bin/zhenping", "publish", ROOT / "tests/cli/files/samples/clean.csv")
+    run(installed, "env/bin/zhenping", "publish", ROOT / "tests/files/samples/clean.csv")
     run(installed, "env/bin/zhenping", "consume", "--until-idle")
     alert = json.loads(run(installed, "env/bin/zhenping", "alerts", "list", "--json"))
     assert alert["review_id"] == "900000000000000002"

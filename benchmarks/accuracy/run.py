@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 
 from zhenping import Scorer
 from zhenping.arrays import Floats
-from zhenping_cli.files.labels import read_labelled
+from zhenping_cli.labels import read_labelled
 from zhenping_training.alert_figures import COMPLAINT_RATE, alert_curve
 from zhenping_training.evaluation import evaluate
 from zhenping_training.labelled import LabelledReview, corrected, read_hashes

@@ -18,7 +18,7 @@ from benchmarks.speed.bench import CLIENTS, Bench, Table
 from benchmarks.speed.processes import CORES, OTHER_CORES, ROOT, run
 from benchmarks.speed.reviews import load_reviews
 from zhenping import Scorer
-from zhenping_consumer.logs import log_as_json
+from zhenping_runtime.logs import log_as_json
 
 LIBRARY_REVIEWS = 100_000
 

@@ -17,10 +17,11 @@ from benchmarks.speed.processes import CORES, MEASURED_CORE, ROOT, ZHENPING, Pro
 from benchmarks.speed.reviews import Fields, stream
 from stack import Kafka, Redis
 from zhenping_alerts import AlertClient
-from zhenping_consumer.kafka import Admin, Message, open_producer
+from zhenping_cli.settings import Settings
 from zhenping_consumer.reading import read
-from zhenping_consumer.settings import Settings, variable
 from zhenping_consumer.topics import create_missing, needed_topics
+from zhenping_runtime.kafka import Admin, Message, open_producer
+from zhenping_runtime.settings import variable
 
 CLIENTS = ("kafka-python", "librdkafka")
 JOINED = "partitions assigned"

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import Self, TypeVar
 
 from stack import wait_until
-from zhenping_consumer.settings import PREFIX
+from zhenping_runtime.settings import PREFIX
 
 T = TypeVar("T")
 

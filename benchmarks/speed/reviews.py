@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from zhenping.vocabulary import is_chinese
-from zhenping_cli.files import read_reviews
+from zhenping_files import read_reviews
 
 Fields = dict[str, Any]
 

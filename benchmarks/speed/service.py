@@ -15,7 +15,7 @@ import orjson
 from benchmarks.speed.bench import CLIENTS, JOINED, Bench, Shop, Table
 from benchmarks.speed.reviews import Fields
 from benchmarks.speed.throughput import full_rate, is_finished
-from zhenping_consumer.kafka import open_consumer, open_producer
+from zhenping_runtime.kafka import open_consumer, open_producer
 
 DELAY_SECONDS, IDLE_SECONDS, STARTS = 10, 10, 3
 MEMORY_REVIEWS = 10_000_000

@@ -7,11 +7,11 @@ from typing import Any
 
 import orjson
 
-from zhenping_cli.files import BadRow, ReviewFile, ReviewRow
+from zhenping_cli.settings import Settings
 from zhenping_consumer.decoding import Decoder, InvalidRecordError
-from zhenping_consumer.kafka import Admin, KafkaError, Message, open_producer
-from zhenping_consumer.settings import Settings
 from zhenping_consumer.topics import create_missing, input_topic, largest_message
+from zhenping_files import BadRow, ReviewFile, ReviewRow
+from zhenping_runtime.kafka import Admin, KafkaError, Message, open_producer
 from zhenping_schemas import Review
 from zhenping_schemas.errors import ZhenpingError
 from zhenping_schemas.review import FIELD_NAMES

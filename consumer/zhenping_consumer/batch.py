@@ -10,9 +10,9 @@ from zhenping import Scorer
 from zhenping_consumer import metrics
 from zhenping_consumer.copier import alert_records
 from zhenping_consumer.decoding import Change, Decoder, InvalidRecordError
-from zhenping_consumer.kafka import LARGEST_MESSAGE, Message, Record, size_of
 from zhenping_consumer.letters import Letter
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import LARGEST_MESSAGE, Message, Record, size_of
 from zhenping_schemas import Review, Verdict
 
 
@@ -30,7 +30,7 @@ class Batch:
 
 
 class BatchScorer:
-    def __init__(self, settings: Settings, scorer: Scorer) -> None:
+    def __init__(self, settings: ConsumerSettings, scorer: Scorer) -> None:
         self.scorer = self._in_batch = scorer
         """Any thread may replace `scorer`. A batch ends with the one that it began with."""
         self._settings = settings

@@ -10,11 +10,11 @@ from zhenping_consumer.copier.turn import copier_group
 from zhenping_consumer.dead import replay_group
 from zhenping_consumer.decoding import Change, Decoder, InvalidRecordError
 from zhenping_consumer.delivery import open_transactions
-from zhenping_consumer.kafka import Admin, RefusedError
 from zhenping_consumer.model_watch import tried_scorer
 from zhenping_consumer.reading import read
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import Topic, create_missing, needed_topics
+from zhenping_runtime.kafka import Admin, RefusedError
 from zhenping_schemas.errors import ZhenpingError
 
 SAMPLE_PER_PARTITION = 20
@@ -31,7 +31,7 @@ class _Doubt(ZhenpingError):
     """The service would run, though probably not as meant."""
 
 
-def check(settings: Settings) -> Iterator[Finding]:
+def check(settings: ConsumerSettings) -> Iterator[Finding]:
     yield _try("model", lambda: _model(settings))
     yield _try("Redis", lambda: check_redis(settings))
     yield (connection := _try("Kafka", lambda: _connection(settings)))
@@ -52,21 +52,21 @@ def _try(subject: str, trial: Callable[[], str]) -> Finding:
         return Finding(subject, "warning" if isinstance(error, _Doubt) else "failed", str(error))
 
 
-def _model(settings: Settings) -> str:
+def _model(settings: ConsumerSettings) -> str:
     try:
         return tried_scorer(settings.model).model
     except ZhenpingError as error:
         raise ZhenpingError(f"{str(error).rstrip('.')}. Check ZHENPING_MODEL") from error
 
 
-def _connection(settings: Settings) -> str:
+def _connection(settings: ConsumerSettings) -> str:
     with closing(Admin(settings)) as admin:
         brokers = admin.brokers(CONNECT_SECONDS)
     servers, protocol = settings.kafka_bootstrap_servers, settings.kafka_security_protocol
     return f"{servers} answers over {protocol}; brokers: {brokers}"
 
 
-def _topic(settings: Settings, admin: Admin, topic: Topic) -> str:
+def _topic(settings: ConsumerSettings, admin: Admin, topic: Topic) -> str:
     if create_missing(admin, [topic], dry_run=True):
         if topic.name == settings.topic_input:
             raise _Doubt(f"missing, and would be created empty. Check {topic.setting}")
@@ -101,7 +101,7 @@ def _topic(settings: Settings, admin: Admin, topic: Topic) -> str:
     return found
 
 
-def _groups(settings: Settings, admin: Admin) -> str:
+def _groups(settings: ConsumerSettings, admin: Admin) -> str:
     groups = settings.kafka_group, copier_group(settings), replay_group(settings)
     for group in groups:
         try:
@@ -114,14 +114,14 @@ def _groups(settings: Settings, admin: Admin) -> str:
     return ", ".join(groups)
 
 
-def _delivery(settings: Settings) -> str:
+def _delivery(settings: ConsumerSettings) -> str:
     if settings.delivery == "at-least-once":
         return "at-least-once needs no transactions"
     with closing(open_transactions(settings, f"{settings.kafka_group}-check")):
         return "the brokers allow transactions"
 
 
-def _mapping(settings: Settings, admin: Admin) -> str:
+def _mapping(settings: ConsumerSettings, admin: Admin) -> str:
     starts = admin.start_offsets(settings.topic_input)
     newest = {
         where: range(max(starts[where], end - SAMPLE_PER_PARTITION), end)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from zhenping import Scorer
 from zhenping_consumer.batch import Batch, BatchScorer
 from zhenping_consumer.delivery import Delivery
-from zhenping_consumer.kafka import Admin, KafkaError, Offset, Partition, Record, open_consumer
 from zhenping_consumer.letters import Letter
 from zhenping_consumer.reading import poll_through, read
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import Admin, KafkaError, Offset, Partition, Record, open_consumer
 
 
 class Replayed(NamedTuple):
@@ -20,25 +20,25 @@ class Replayed(NamedTuple):
     still_dead: int
 
 
-def replay_group(settings: Settings) -> str:
+def replay_group(settings: ConsumerSettings) -> str:
     """Its offsets divide the letters that were replayed from those that are open."""
     return f"{settings.kafka_group}.replay"
 
 
-def open_letters(settings: Settings) -> Iterator[Letter]:
+def open_letters(settings: ConsumerSettings) -> Iterator[Letter]:
     with closing(Admin(settings)) as admin:
         stretches = _open_offsets(settings, admin)
     for records in read(settings, stretches):
         yield from map(Letter.read, records)
 
 
-def replay(settings: Settings) -> Replayed:
+def replay(settings: ConsumerSettings) -> Replayed:
     """Delivers as the service does. A letter that fails again goes to the end of its topic."""
     with closing(Admin(settings)) as admin:
         return _replay(settings, admin)
 
 
-def _replay(settings: Settings, admin: Admin) -> Replayed:
+def _replay(settings: ConsumerSettings, admin: Admin) -> Replayed:
     scorer = BatchScorer(settings, Scorer(settings.model))
     stretches = _open_offsets(settings, admin)
 
@@ -81,13 +81,13 @@ def _replay(settings: Settings, admin: Admin) -> Replayed:
     return Replayed(mended, verdicts, still_dead)
 
 
-def _open_offsets(settings: Settings, admin: Admin) -> dict[Partition, range]:
+def _open_offsets(settings: ConsumerSettings, admin: Admin) -> dict[Partition, range]:
     if not admin.partitions(settings.topic_dead):
         raise KafkaError(f"there is no topic {settings.topic_dead}. Check ZHENPING_TOPIC_DEAD")
     return admin.unread(replay_group(settings), settings.topic_dead)
 
 
-def _made_whole(letter: Letter, settings: Settings, admin: Admin) -> Letter:
+def _made_whole(letter: Letter, settings: ConsumerSettings, admin: Admin) -> Letter:
     """Takes the record of a truncated letter from its source, if that still has it."""
     topic, partition, offset, timestamp, *_ = letter.record
     where = topic, partition

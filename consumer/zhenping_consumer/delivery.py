@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from zhenping_consumer import metrics
 from zhenping_consumer.batch import Batch
-from zhenping_consumer.kafka import (
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_consumer.topics import largest_message
+from zhenping_runtime.kafka import (
     LARGEST_MESSAGE,
     Admin,
     Consumer,
@@ -15,14 +17,12 @@ from zhenping_consumer.kafka import (
     Producer,
     open_producer,
 )
-from zhenping_consumer.settings import Settings
-from zhenping_consumer.topics import largest_message
 
 
 class Delivery:
     """After any KafkaError: `open` again, and only then rewind the consumer."""
 
-    def __init__(self, settings: Settings, admin: Admin) -> None:
+    def __init__(self, settings: ConsumerSettings, admin: Admin) -> None:
         self._settings = settings
         self._admin = admin
         # One id per process is enough: the group's generation is what fences an old owner.
@@ -78,7 +78,7 @@ class Delivery:
 
 
 def open_transactions(
-    settings: Settings, transactional_id: str, batch_bytes: int = LARGEST_MESSAGE
+    settings: ConsumerSettings, transactional_id: str, batch_bytes: int = LARGEST_MESSAGE
 ) -> Producer:
     """For the first producer: a failure then may mean that the brokers have no transactions."""
     try:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from zhenping_consumer.batch import Batch
-from zhenping_consumer.kafka import Offset, Record
 from zhenping_consumer.letters import Letter
+from zhenping_runtime.kafka import Offset, Record
 from zhenping_schemas.errors import ZhenpingError
 
 

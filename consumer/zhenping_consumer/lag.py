@@ -4,14 +4,14 @@ from threading import Event
 
 from zhenping_consumer import metrics
 from zhenping_consumer.copier.turn import copier_group
-from zhenping_consumer.kafka import Admin, KafkaError
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import Admin, KafkaError
 
 EVERY_SECONDS = 3
 
 
 class LagWatch:
-    def __init__(self, settings: Settings, admin: Admin) -> None:
+    def __init__(self, settings: ConsumerSettings, admin: Admin) -> None:
         self.problem: str | None = None
         """On a quiet topic, this is the only sign that the brokers are gone."""
         self._settings, self._admin = settings, admin

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from zhenping_consumer.kafka import Headers, Message, Record, size_of
+from zhenping_runtime.kafka import Headers, Message, Record, size_of
 from zhenping_schemas.errors import ZhenpingError
 
 VERSION = 1

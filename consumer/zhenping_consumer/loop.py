@@ -13,8 +13,8 @@ from zhenping_consumer.batch import Batch, BatchScorer
 from zhenping_consumer.decoding import DecoderOutageError
 from zhenping_consumer.delivery import Delivery
 from zhenping_consumer.invalid_run import InvalidRunError, as_note, find_run
-from zhenping_consumer.kafka import Consumer, KafkaError, Offset, Partition, Record, size_of
-from zhenping_consumer.probes import Health
+from zhenping_runtime.kafka import Consumer, KafkaError, Offset, Partition, Record, size_of
+from zhenping_runtime.probes import Health
 
 SMALLEST_LIMIT, LARGEST_LIMIT = 500, 2000
 BATCH_BYTES = 2 << 20

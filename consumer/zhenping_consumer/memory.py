@@ -4,12 +4,12 @@ import ctypes
 import gc
 import platform
 
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
 
 _M_ARENA_MAX = -8
 
 
-def tune_memory(settings: Settings) -> None:
+def tune_memory(settings: ConsumerSettings) -> None:
     """For the whole process. Call it after the imports, and before any thread starts."""
     # A batch makes many objects and no cycles, but kafka-python's cycles hold large buffers.
     gc.set_threshold(200_000 if settings.kafka_client == "librdkafka" else 20_000, 2, 2)

@@ -7,7 +7,7 @@ import orjson
 import structlog
 
 from zhenping_alerts import NewerFormat
-from zhenping_consumer.kafka import Record
+from zhenping_runtime.kafka import Record
 from zhenping_schemas import SCHEMA_VERSION
 
 Event = TypeVar("Event")

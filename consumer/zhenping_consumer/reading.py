@@ -4,15 +4,17 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 
-from zhenping_consumer.kafka import Consumer, KafkaError, Partition, Record, open_consumer
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import Consumer, KafkaError, Partition, Record, open_consumer
 
 # A killed writer's open transaction holds readers back for less than this.
 PATIENCE_SECONDS = 30
 RECORDS_AT_ONCE = 100
 
 
-def read(settings: Settings, stretches: Mapping[Partition, range]) -> Iterator[list[Record]]:
+def read(
+    settings: ConsumerSettings, stretches: Mapping[Partition, range]
+) -> Iterator[list[Record]]:
     if stretches:
         with closing(open_consumer(settings, settings.kafka_group)) as consumer:
             consumer.assign({where: offsets.start for where, offsets in stretches.items()})

@@ -18,21 +18,21 @@ from zhenping_consumer.copier import Copier
 from zhenping_consumer.delivery import Delivery
 from zhenping_consumer.drift import DriftWatch
 from zhenping_consumer.invalid_run import from_notes
-from zhenping_consumer.kafka import Admin, KafkaError, RefusedError, open_consumer
-from zhenping_consumer.kafka.interface import TIMEOUT
 from zhenping_consumer.lag import LagWatch
-from zhenping_consumer.logs import log_as_json
 from zhenping_consumer.loop import Loop
 from zhenping_consumer.model_watch import ModelWatch, tried_scorer
-from zhenping_consumer.probes import Health, SideLoop, serve_probes
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import create_missing, needed_topics
+from zhenping_runtime.kafka import Admin, KafkaError, RefusedError, open_consumer
+from zhenping_runtime.kafka.interface import TIMEOUT
+from zhenping_runtime.logs import log_as_json
+from zhenping_runtime.probes import Health, SideLoop, serve_probes
 from zhenping_schemas.errors import ZhenpingError
 
 log = structlog.get_logger()
 
 
-def serve(settings: Settings, *, until_idle: bool = False) -> int:
+def serve(settings: ConsumerSettings, *, until_idle: bool = False) -> int:
     """Runs the service as the whole process, with logs, probes and signals. Returns its status."""
     log_as_json(settings.log_level)
     stop = Event()
@@ -56,7 +56,7 @@ def serve(settings: Settings, *, until_idle: bool = False) -> int:
 
 
 def consume(
-    settings: Settings,
+    settings: ConsumerSettings,
     stop: Event | None = None,
     *,
     until_idle: bool = False,

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from zhenping import Review, Scorer
 from zhenping_consumer.decoding import Decoder, InvalidRecordError
-from zhenping_consumer.kafka import Admin, Record
 from zhenping_consumer.reading import read
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import Admin, Record
 from zhenping_schemas.errors import ZhenpingError
 
 
@@ -61,7 +61,9 @@ class Comparison:
             self.differences.append(Difference(review, current, candidate))
 
 
-def shadow(settings: Settings, current: Scorer, candidate: Scorer, sample: int) -> Comparison:
+def shadow(
+    settings: ConsumerSettings, current: Scorer, candidate: Scorer, sample: int
+) -> Comparison:
     """Over about `sample` records. Raises ZhenpingError if they hold no review."""
     comparison, decoder = Comparison(current.model, candidate.model), Decoder(settings)
     for records in _newest(settings, sample):
@@ -78,7 +80,7 @@ def shadow(settings: Settings, current: Scorer, candidate: Scorer, sample: int) 
     return comparison
 
 
-def _newest(settings: Settings, sample: int) -> Iterator[list[Record]]:
+def _newest(settings: ConsumerSettings, sample: int) -> Iterator[list[Record]]:
     """Each partition gives its last records, in proportion to its length."""
     topic = settings.topic_input
     with closing(Admin(settings)) as admin:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import structlog
 
 from zhenping_alerts.settings import CASE_LIFETIMES
-from zhenping_consumer.kafka import LARGEST_MESSAGE, Admin, KafkaError, RefusedError
-from zhenping_consumer.kafka.interface import TIMEOUT
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import LARGEST_MESSAGE, Admin, KafkaError, RefusedError
+from zhenping_runtime.kafka.interface import TIMEOUT
 
 DAY_MS = 24 * 60 * 60 * 1000
 _FRAMING_BYTES = 200
@@ -24,11 +24,11 @@ class Topic(NamedTuple):
     config: Mapping[str, str]
 
 
-def input_topic(settings: Settings) -> Topic:
+def input_topic(settings: ConsumerSettings) -> Topic:
     return Topic(settings.topic_input, "ZHENPING_TOPIC_INPUT", settings.topic_partitions, {})
 
 
-def needed_topics(settings: Settings) -> list[Topic]:
+def needed_topics(settings: ConsumerSettings) -> list[Topic]:
     """The input topic, then those that the service writes to."""
     retention = int(max(30, settings.alert_retention_days) * DAY_MS)
     kept, kept_longer = ({"retention.ms": str(retention * n)} for n in (1, CASE_LIFETIMES))

@@ -12,8 +12,8 @@ from redis import Redis
 from zhenping_alerts.connection import RedisUnavailable, connect
 from zhenping_alerts.lease import LEASE_SECONDS, Lease
 from zhenping_alerts.store import StoreChanged
-from zhenping_consumer.kafka import Admin
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import Admin
 from zhenping_schemas.errors import ZhenpingError
 
 RETRY_SECONDS = 0.5
@@ -28,7 +28,7 @@ class TakingTurns(ABC):
     """What the log calls it."""
     lease_seconds: float = LEASE_SECONDS
 
-    def __init__(self, settings: Settings, redis: Redis | None, lease_key: str) -> None:
+    def __init__(self, settings: ConsumerSettings, redis: Redis | None, lease_key: str) -> None:
         """`redis` replaces the connection that the settings describe."""
         self.problem: str | None = None
         self._settings = settings

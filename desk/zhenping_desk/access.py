@@ -9,9 +9,9 @@ from urllib.parse import unquote, urlsplit
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
-from zhenping_consumer.desk_settings import MAX_NAME_CHARACTERS, DeskSettings
-from zhenping_consumer.settings import SettingsError
 from zhenping_desk.problems import Problem
+from zhenping_desk.settings import MAX_NAME_CHARACTERS, DeskSettings
+from zhenping_runtime.settings import SettingsError
 
 TOKEN_COOKIE = "zhenping_token"
 NAME_COOKIE = "zhenping_name"

@@ -12,10 +12,10 @@ from zhenping_alerts.queue import Queue, Ticket
 from zhenping_alerts.store import AlertStore
 from zhenping_consumer.copier.bookmarks import as_offsets
 from zhenping_consumer.copier.records import action_message
-from zhenping_consumer.kafka import Admin, KafkaError, Producer, open_producer
-from zhenping_consumer.kafka.interface import TIMEOUT
-from zhenping_consumer.settings import Settings
+from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.problems import Problem
+from zhenping_runtime.kafka import Admin, KafkaError, Producer, open_producer
+from zhenping_runtime.kafka.interface import TIMEOUT
 from zhenping_schemas.action import Action, StaffStep, Subject
 
 _LOOK_AGAIN_SECONDS = 0.01
@@ -24,7 +24,7 @@ _LOOK_AGAIN_SECONDS = 0.01
 class Actor:
     """No lock decides a race between people. The order of their records in the topic does."""
 
-    def __init__(self, settings: Settings, redis: Redis, queue: Queue) -> None:
+    def __init__(self, settings: AllDeskSettings, redis: Redis, queue: Queue) -> None:
         self._settings, self._queue = settings, queue
         self._store = AlertStore(redis, settings)
         self._admin = Admin(settings)

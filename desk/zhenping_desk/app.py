@@ -14,13 +14,13 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from zhenping_alerts import NewerFormat, RedisUnavailable
-from zhenping_consumer.kafka import KafkaError
 from zhenping_desk import api
 from zhenping_desk.access import turn_away_strangers, who_is
 from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.pages import routes, visits
 from zhenping_desk.pages.rendering import STATIC, say
 from zhenping_desk.problems import Problem
+from zhenping_runtime.kafka import KafkaError
 
 MAX_BODY_BYTES = 1 << 20
 _PROBES = ("/livez", "/readyz")

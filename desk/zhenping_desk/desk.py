@@ -10,13 +10,13 @@ from zhenping_alerts.products.client import ProductClient
 from zhenping_alerts.queue import Queue
 from zhenping_consumer.copier import Copier
 from zhenping_consumer.model_watch import ModelWatch, tried_scorer
-from zhenping_consumer.settings import Settings
 from zhenping_desk.acting import Actor
+from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.summarising import Summariser
 
 
 class Desk:
-    def __init__(self, settings: Settings, redis: Redis) -> None:
+    def __init__(self, settings: AllDeskSettings, redis: Redis) -> None:
         self.settings = settings
         self.scorer = tried_scorer(settings.model)
         self.queue = Queue(redis, settings, settings.desk_overdue_hours)

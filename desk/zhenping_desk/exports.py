@@ -8,7 +8,7 @@ import orjson
 from fastapi.responses import StreamingResponse
 
 from zhenping_alerts.queue import Ticket
-from zhenping_desk.spreadsheet import csv_header, csv_rows
+from zhenping_files.spreadsheet import csv_header, csv_rows
 
 LABELS = {"resolved": "negative", "dismissed": "positive"}
 _COLUMNS = (

@@ -15,12 +15,13 @@ import uvicorn
 from redis import Redis
 
 from zhenping_alerts.connection import connect
-from zhenping_consumer.logs import log_as_json
-from zhenping_consumer.settings import Settings, SettingsError
 from zhenping_desk.access import require_sign_in_beyond_loopback
+from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.app import build_app
 from zhenping_desk.desk import Desk
-from zhenping_desk.notifications import Notifier
+from zhenping_desk.notifications.notifier import Notifier
+from zhenping_runtime.logs import log_as_json
+from zhenping_runtime.settings import SettingsError
 
 _GRACE_SECONDS = 15
 
@@ -32,7 +33,7 @@ class Running(NamedTuple):
     threads: list[Future[None]]
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: AllDeskSettings) -> None:
     """Runs the desk as the whole process, until a signal or a fault in one of its threads."""
     log_as_json(settings.log_level)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -46,7 +47,7 @@ def serve(settings: Settings) -> None:
 
 
 @contextmanager
-def running_desk(settings: Settings, redis: Redis | None = None) -> Iterator[Running]:
+def running_desk(settings: AllDeskSettings, redis: Redis | None = None) -> Iterator[Running]:
     """Serves from other threads while the block lasts, then raises any fault that ended one."""
     with ExitStack() as resources:
         listener = resources.enter_context(_listen(settings))
@@ -80,7 +81,7 @@ def running_desk(settings: Settings, redis: Redis | None = None) -> Iterator[Run
         thread.result()
 
 
-def _listen(settings: Settings) -> socket.socket:
+def _listen(settings: AllDeskSettings) -> socket.socket:
     host, port = settings.desk_listen_host, settings.desk_listen_port
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]

@@ -1,19 +1,19 @@
-"""The events of the alerts topic: a good rating over a complaint, and its withdrawal."""
+"""The events of the alerts topic: a complaint to act on, and its withdrawal."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from zhenping_schemas.verdict import SCHEMA_VERSION, Aspect, Verdict
+from zhenping_schemas.complaints import AlertReason, Aspect
+from zhenping_schemas.verdict import SCHEMA_VERSION, Verdict
 
 
 class Alert(Verdict):
-    """A fake_positive verdict, with what staff need to act on it."""
+    """A verdict that staff should act on, with what they need for that."""
 
     text: str
-    follow_up: str | None
-    order_id: str | None
+    reason: AlertReason = "fake_positive"
     evidence: Annotated[list[str], Field(description="The words that complain, as written.")]
     aspects: Annotated[list[Aspect], Field(description="What the evidence complains about.")]
     raised_at: AwareDatetime = Field(
@@ -27,8 +27,9 @@ class Withdrawal(BaseModel):
 
     schema_version: Literal[1] = SCHEMA_VERSION
     review_id: str
+    shop_id: str | None = None
     withdrawn: Annotated[
         Literal["deleted", "edited"],
-        Field(description="The review was deleted, or its new version is no fake positive."),
+        Field(description="The review was deleted, or its new version raises no alert."),
     ]
     withdrawn_at: AwareDatetime

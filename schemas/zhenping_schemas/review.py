@@ -72,6 +72,10 @@ class Review(BaseModel):
         WrapValidator(read_time, str | float | None),
         Field(description="A time without a zone is read in the configured one, Beijing's."),
     ] = None
+    shop_id: Annotated[Id | None, BeforeValidator(_optional_id, str | int | None)] = None
+    product_name: str | None = None
+    variant: str | None = None
+    updated_at: Annotated[datetime | None, WrapValidator(read_time, str | float | None)] = None
 
 
 def describe_problems(error: ValidationError, names: Mapping[str, str]) -> str:

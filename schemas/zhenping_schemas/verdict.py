@@ -5,10 +5,11 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import BaseModel, Field
 
+from zhenping_schemas.complaints import AlertReason, Aspect, Level, Topic
+
 SCHEMA_VERSION: Final = 1
 
 Sentiment = Literal["positive", "neutral", "negative"]
-Aspect = Literal["product", "logistics", "price", "service", "packaging", "authenticity"]
 Flag = Literal[
     "fake_positive",
     "fake_negative",
@@ -37,6 +38,8 @@ class Opinion(BaseModel):
             exclude_if=lambda source: source == "text",
         ),
     ] = "text"
+    topic: Topic | None = None
+    theme: Annotated[str | None, Field(description="The thing in a shop's words, as 续航.")] = None
 
 
 class Verdict(BaseModel):
@@ -55,13 +58,25 @@ class Verdict(BaseModel):
     model: Annotated[str, Field(description="The name of the bundle that gave this verdict.")]
     created_at: datetime | None
     opinions: list[Opinion]
-    text: Annotated[
-        str | None,
-        Field(
-            description="Only with deep_positive or deep_negative.",
-            exclude_if=lambda text: text is None,
-        ),
+    # Verdicts that release 0.1 wrote lack the rest, but for the text of a deep_ review.
+    level: Annotated[
+        Level | None, Field(description="Whatever the stars. Null when `sentiment` is.")
     ] = None
+    p_complaint: Annotated[
+        float | None,
+        Field(ge=0, le=1, description="The chance that the level is complaint or urgent."),
+    ] = None
+    topics: Annotated[list[Topic], Field(description="The worst first.")] = []
+    alert: Annotated[
+        AlertReason | None, Field(description="Why it raises an alert. Null if it raises none.")
+    ] = None
+    text: str | None = None
+    follow_up: str | None = None
+    order_id: str | None = None
+    shop_id: str | None = None
+    product_name: str | None = None
+    variant: str | None = None
+    updated_at: datetime | None = None
     extra: Annotated[
         dict[str, Any] | None,
         Field(

@@ -1,4 +1,4 @@
-"""Turns a fake_positive verdict into an alert that quotes the complaint."""
+"""Turns a verdict into an alert that quotes the complaint."""
 
 import re
 from collections.abc import Mapping
@@ -21,23 +21,26 @@ LONGEST_WORD = 30
 _CONTEXT_CHARACTERS = 15
 
 
-def build_alert(review: Review, verdict: Mapping[str, Any]) -> Alert:
-    """The alert for a record from `Scorer.score_records` that has the fake_positive flag."""
+def alert_of(verdict: Mapping[str, Any]) -> Alert:
+    """The alert for a record from `Scorer.score_records` whose `alert` is set."""
     complaints = [opinion for opinion in verdict["opinions"] if opinion["sentiment"] == "negative"]
     quotes = (
-        _quote(getattr(review, opinion.get("source", "text")), *opinion["span"])
-        for opinion in complaints
+        _quote(verdict[opinion.get("source", "text")], *opinion["span"]) for opinion in complaints
     )
     return Alert.model_validate(
         {
             **verdict,
-            "text": review.text,
-            "follow_up": review.follow_up,
-            "order_id": review.order_id,
+            "reason": verdict["alert"],
             "evidence": list(dict.fromkeys(quotes)),
             "aspects": list(dict.fromkeys(opinion["aspect"] for opinion in complaints)),
         }
     )
+
+
+def build_alert(review: Review, verdict: Mapping[str, Any]) -> Alert:
+    """The alert for a review and its verdict, which need not hold the review's fields."""
+    own = review.model_dump(include={"text", "follow_up", "order_id"})
+    return alert_of({**verdict, **own, "alert": verdict.get("alert") or "fake_positive"})
 
 
 def _quote(text: str, start: int, end: int) -> str:

@@ -12,7 +12,7 @@ from zhenping.graph import OPINION_KINDS
 from zhenping.reader import Reader, Readings
 from zhenping.spec import ModelSettings
 from zhenping.tally import Tally
-from zhenping_schemas import SCHEMA_VERSION, Review
+from zhenping_schemas import SCHEMA_VERSION, AlertReason, Review
 
 # A Verdict, or one of its opinions, as a plain dict.
 Record = dict[str, Any]
@@ -24,7 +24,15 @@ _SENTIMENTS = np.array(["positive", "negative", "neutral", None])
 
 
 class Rules:
-    def __init__(self, model: str, settings: ModelSettings, reader: Reader) -> None:
+    def __init__(
+        self,
+        model: str,
+        settings: ModelSettings,
+        reader: Reader,
+        threshold: float,
+        alert_on: Sequence[AlertReason],
+    ) -> None:
+        self._threshold, self._alert_on = threshold, alert_on
         self._model = model
         self._limits = settings.thresholds
         self._categories = np.array([None, *settings.categories])
@@ -66,6 +74,17 @@ class Rules:
                 "model": self._model,
                 "created_at": review.created_at,
                 "opinions": opinions,
+                "level": sentiment and ("complaint" if p >= self._threshold else "none"),
+                "p_complaint": p if sentiment else None,
+                "topics": [],
+                "alert": None,
+                "text": review.text,
+                "follow_up": review.follow_up,
+                "order_id": review.order_id,
+                "shop_id": review.shop_id,
+                "product_name": review.product_name,
+                "variant": review.variant,
+                "updated_at": review.updated_at,
             }
             for review, sentiment, p, category, opinions in zip(
                 reviews,
@@ -81,8 +100,9 @@ class Rules:
         stars = np.array([review.rating or np.nan for review in reviews])
         long = (merged(readings.known_words, np.add) >= limits.deep_words) & ~neutral
         has_content = merged(readings.has_content, np.logical_or)
+        complains = p_negative >= self._threshold
         flags = {
-            "fake_positive": (stars >= 4) & (p_negative >= limits.alert),
+            "fake_positive": (stars >= 4) & complains,
             "fake_negative": (stars <= 2) & (p_negative <= limits.fake_negative) & ~neutral,
             "deep_positive": long & (p_negative <= limits.deep_positive),
             "deep_negative": long & (p_negative >= limits.deep_negative),
@@ -92,14 +112,24 @@ class Rules:
         for flag, raised in flags.items():
             for index in np.flatnonzero(raised).tolist():
                 records[index]["flags"].append(flag)
-        for index in np.flatnonzero(flags["deep_positive"] | flags["deep_negative"]).tolist():
-            records[index]["text"] = texts[index]
+        holds = {
+            "urgent": np.zeros_like(complains),
+            "fake_positive": flags["fake_positive"],
+            "unrated": complains & np.isnan(stars),
+            "complaint": complains,
+        }
+        for reason in reversed(self._alert_on):
+            for index in np.flatnonzero(holds[reason]).tolist():
+                records[index]["alert"] = reason
 
         self._explain(
             [
                 (reviews[index], records[index]["opinions"])
-                for index in np.flatnonzero(flags["fake_positive"]).tolist()
-                if all(opinion["sentiment"] != "negative" for opinion in records[index]["opinions"])
+                for index in np.flatnonzero(complains).tolist()
+                if records[index]["alert"]
+                and all(
+                    opinion["sentiment"] != "negative" for opinion in records[index]["opinions"]
+                )
             ]
         )
         return records
@@ -115,7 +145,14 @@ class Rules:
             return
         candidates = [
             [
-                {"aspect": "product", "sentiment": "negative", "words": m[0], "span": m.span()}
+                {
+                    "aspect": "product",
+                    "sentiment": "negative",
+                    "words": m[0],
+                    "span": m.span(),
+                    "topic": None,
+                    "theme": None,
+                }
                 | ({"source": source} if source == "follow_up" else {})
                 for source in ("text", "follow_up")
                 for m in CLAUSE.finditer(getattr(review, source) or "")
@@ -136,7 +173,14 @@ def _opinions(texts: list[str], readings: Readings, followed: list[int]) -> list
         aspect, sentiment = OPINION_KINDS[kind]
         words = texts[index][start:end]
         found[index].append(
-            {"aspect": aspect, "sentiment": sentiment, "words": words, "span": (start, end)}
+            {
+                "aspect": aspect,
+                "sentiment": sentiment,
+                "words": words,
+                "span": (start, end),
+                "topic": None,
+                "theme": None,
+            }
         )
     count = len(texts) - len(followed)
     for index, added in zip(followed, found[count:], strict=True):

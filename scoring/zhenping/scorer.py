@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from zhenping.bundle import DEFAULT_BUNDLE, Bundle, load_bundle
 from zhenping.graph import onnx_graph
 from zhenping.reader import Reader
 from zhenping.rules import Record, Rules
+from zhenping.settings import ALERT_ON, ScoringSettings
 from zhenping.tally import Tally
-from zhenping_schemas import Review, Verdict
+from zhenping_schemas import AlertReason, Review, Verdict
 
 # Memory follows the characters that are in work at once, however many reviews a caller brings.
 _BATCH_CHARACTERS = 200_000
@@ -19,15 +20,31 @@ _BATCH_CHARACTERS = 200_000
 class Scorer:
     """Scores reviews with one bundle, on one core. Threads may share a Scorer."""
 
-    def __init__(self, bundle: Bundle | str | os.PathLike[str] | None = None) -> None:
-        """Load a bundle, the shipped one by default, or raise BundleError with the reason."""
+    def __init__(
+        self,
+        bundle: Bundle | str | os.PathLike[str] | None = None,
+        *,
+        threshold: float | None = None,
+        alert_on: Sequence[AlertReason] | str = ALERT_ON,
+    ) -> None:
+        """Load a bundle, the shipped one by default, or raise BundleError with the reason.
+
+        `threshold` is the p_complaint from which a review is a complaint, in place of the bundle's.
+        """
+        chosen = ScoringSettings.model_validate(
+            {"alert_threshold": threshold, "alert_on": alert_on}
+        )
         if not isinstance(bundle, Bundle):
             bundle = load_bundle(DEFAULT_BUNDLE if bundle is None else Path(bundle))
         self.model = bundle.name
         self.settings = bundle.spec.settings
-        self._rules = Rules(
-            self.model, self.settings, Reader(bundle.spec, onnx_graph(bundle.graph))
-        )
+        self.threshold = chosen.alert_threshold or self.settings.thresholds.alert
+        reader = Reader(bundle.spec, onnx_graph(bundle.graph))
+        self._rules = Rules(self.model, self.settings, reader, self.threshold, chosen.alert_on)
+
+    @classmethod
+    def from_settings(cls, settings: ScoringSettings) -> Self:
+        return cls(settings.model, threshold=settings.alert_threshold, alert_on=settings.alert_on)
 
     @property
     def tally(self) -> Tally:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from zhenping_cli.files import ReviewFile
 from zhenping_cli.publishing import PublishError, publish_file
-from zhenping_consumer.kafka import Admin, KafkaError
-from zhenping_consumer.kafka.librdkafka import LibrdkafkaProducer
+from zhenping_cli.settings import Settings
 from zhenping_consumer.reading import read
-from zhenping_consumer.settings import Settings
+from zhenping_files import ReviewFile
+from zhenping_runtime.kafka import Admin, KafkaError
+from zhenping_runtime.kafka.librdkafka import LibrdkafkaProducer
 
 SAMPLES = Path(__file__).parent / "files/samples"
 

@@ -11,8 +11,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from zhenping_cli import file_scoring
-from zhenping_cli.files import reader
 from zhenping_cli.main import main
+from zhenping_files import reader
 
 SAMPLES = Path(__file__).parent / "files/samples"
 COMPLAINT = "用了两天就坏了，客服一直不理人，太失望了"

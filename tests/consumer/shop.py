@@ -9,10 +9,10 @@ from functools import cache
 
 from zhenping import Scorer
 from zhenping_alerts import AlertClient
-from zhenping_consumer.kafka import Admin, open_producer
 from zhenping_consumer.reading import read
 from zhenping_consumer.service import consume
 from zhenping_consumer.topics import create_missing, needed_topics
+from zhenping_runtime.kafka import Admin, open_producer
 
 PRAISE = "物流很快，包装严实，用着非常顺手，满意"
 COMPLAINT = "用了两天就坏了，客服一直不理人，太失望了"

@@ -2,8 +2,8 @@ import pytest
 
 from zhenping_consumer.batch import Batch
 from zhenping_consumer.invalid_run import as_note, find_run, from_notes
-from zhenping_consumer.kafka import Offset, Record
 from zhenping_consumer.letters import Letter
+from zhenping_runtime.kafka import Offset, Record
 
 
 @pytest.mark.parametrize(

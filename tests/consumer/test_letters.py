@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zhenping_consumer.kafka import Record, size_of
 from zhenping_consumer.letters import Letter, LetterError
+from zhenping_runtime.kafka import Record, size_of
 
 contents = st.none() | st.builds(lambda size: b"x" * size, st.integers(0, 2000))
 

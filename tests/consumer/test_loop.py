@@ -7,8 +7,8 @@ import pytest
 from tests.consumer.shop import CLIENTS, Shop, review, shipped_scorer
 from zhenping_consumer import batch, delivery
 from zhenping_consumer.decoding import DecoderOutageError
-from zhenping_consumer.kafka import KafkaError
 from zhenping_consumer.service import consume
+from zhenping_runtime.kafka import KafkaError
 
 
 def after_each_commit(monkeypatch, then, *, really_commits):

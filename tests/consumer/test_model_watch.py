@@ -11,10 +11,10 @@ from tests.consumer.shop import COMPLAINT, Shop, review, shipped_scorer, zhenpin
 from tests.consumer.test_service import running
 from zhenping import Scorer
 from zhenping_alerts import AlertClient
+from zhenping_cli.settings import Settings
 from zhenping_consumer.batch import BatchScorer
-from zhenping_consumer.kafka import Record
 from zhenping_consumer.model_watch import ModelWatch
-from zhenping_consumer.settings import Settings
+from zhenping_runtime.kafka import Record
 
 
 class Watched:

@@ -4,8 +4,8 @@ import pytest
 from structlog.testing import capture_logs
 
 from zhenping_alerts import NewerFormat
-from zhenping_consumer.kafka import Record
 from zhenping_consumer.own_records import read_own
+from zhenping_runtime.kafka import Record
 
 
 def read(value):

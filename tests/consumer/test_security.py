@@ -10,7 +10,7 @@ from stack import Kafka, wait_until
 from tests.conftest import skip_if_missing
 from tests.consumer.shop import CLIENTS, Shop, review, zhenping
 from zhenping_consumer.check import check
-from zhenping_consumer.kafka import RefusedError
+from zhenping_runtime.kafka import RefusedError
 
 USER, PASSWORD = "ckafka-7#shop", "open-sesame"
 MODULE = "org.apache.kafka.common.security"

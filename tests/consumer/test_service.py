@@ -11,7 +11,6 @@ from contextlib import closing, contextmanager
 import pytest
 
 from stack import wait_until
-from tests.consumer.kafka.threads import no_client_left
 from tests.consumer.shop import (
     CLIENTS,
     COMMAND,
@@ -23,10 +22,11 @@ from tests.consumer.shop import (
     shipped_scorer,
     zhenping,
 )
+from tests.runtime.kafka.threads import no_client_left
 from zhenping import Scorer
 from zhenping_consumer.invalid_run import InvalidRunError
-from zhenping_consumer.kafka import open_producer
 from zhenping_consumer.letters import Letter
+from zhenping_runtime.kafka import open_producer
 
 
 @pytest.mark.parametrize("delivery", ["exactly-once", "at-least-once"])

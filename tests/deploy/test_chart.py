@@ -7,7 +7,8 @@ import yaml
 from pydantic import SecretStr
 
 from tests.deploy.chart import CHART, EVERYTHING, ROOT, env_of, pod_of, render, run
-from zhenping_consumer.settings import Settings, variable
+from zhenping_cli.settings import Settings
+from zhenping_runtime.settings import variable
 
 
 def test_it_passes_lint_and_has_the_version_of_the_product():

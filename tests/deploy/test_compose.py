@@ -4,7 +4,7 @@ import os
 import pytest
 
 from tests.deploy.chart import ROOT, run
-from zhenping_consumer.settings import load_settings
+from zhenping_cli.settings import load_settings
 
 TOKENS = json.dumps({"care": "a-token-for-the-tests"})
 

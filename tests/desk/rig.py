@@ -8,11 +8,11 @@ import httpx2
 from stack import wait_until
 from tests.alerts.samples import alert
 from zhenping_alerts.versions import Source
+from zhenping_cli.settings import Settings
 from zhenping_consumer.copier.records import event_message
-from zhenping_consumer.kafka import Admin, open_producer
-from zhenping_consumer.settings import Settings
 from zhenping_consumer.topics import create_missing, needed_topics
 from zhenping_desk.server import running_desk
+from zhenping_runtime.kafka import Admin, open_producer
 
 TOKENS = {"小王": "wang-0123456789abcdef", "bo": "bo-0123456789abcdefgh"}
 

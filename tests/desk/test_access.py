@@ -7,7 +7,8 @@ import pytest
 from stack import Server
 from tests.consumer.shop import COMMAND, zhenping
 from tests.desk.rig import TOKENS
-from zhenping_consumer.settings import SettingsError, load_settings
+from zhenping_cli.settings import load_settings
+from zhenping_runtime.settings import SettingsError
 
 REVIEW = {"text": "很好用"}
 

@@ -9,10 +9,10 @@ import pytest
 from stack import Redis, wait_until
 from tests.alerts.samples import withdrawal
 from tests.conftest import skip_if_missing
-from tests.consumer.kafka.threads import no_client_left
 from tests.desk.rig import Rig, act, complaint, ids, wait_for_alerts
+from tests.runtime.kafka.threads import no_client_left
 from zhenping_alerts.connection import connect
-from zhenping_cli.files import read_reviews
+from zhenping_files import read_reviews
 from zhenping_training.labelled import LabelledReview
 
 

@@ -8,7 +8,7 @@ from confluent_kafka.admin import AdminClient
 from kafka import KafkaAdminClient, errors
 
 from stack import wait_until
-from zhenping_consumer.kafka import Admin, KafkaError, KafkaSettings
+from zhenping_runtime.kafka import Admin, KafkaError, KafkaSettings
 
 PATIENCE = 120
 

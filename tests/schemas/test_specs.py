@@ -7,8 +7,8 @@ import orjson
 import pytest
 
 from zhenping import Review, Scorer, build_alert
-from zhenping_consumer.kafka import Record
 from zhenping_consumer.letters import Letter
+from zhenping_runtime.kafka import Record
 from zhenping_schemas.specs import DEAD_LETTER_HEADERS, spec_files
 
 FOLDER = Path(__file__).parents[2] / "schemas"

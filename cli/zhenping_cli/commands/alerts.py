@@ -52,6 +52,6 @@ def watch(context: typer.Context, as_json: AsJson = False) -> None:
 
 def _client(context: typer.Context) -> "AlertClient":
     from zhenping_alerts import AlertClient
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
 
     return AlertClient(load_settings(context.obj))

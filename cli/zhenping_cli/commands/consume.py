@@ -17,9 +17,9 @@ def consume(
 ) -> None:
     """Score a Kafka topic, and keep the alerts in Redis."""
     gc.disable()  # The imports make no garbage.
+    from zhenping_cli.settings import load_settings
     from zhenping_consumer.memory import tune_memory
     from zhenping_consumer.service import serve
-    from zhenping_consumer.settings import load_settings
 
     settings = load_settings(context.obj)
     tune_memory(settings)

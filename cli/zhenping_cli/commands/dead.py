@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from zhenping_cli.inert import inert_json, inert_text
+from zhenping_files.inert import inert_json, inert_text
 
 app = typer.Typer(
     help="List and replay the records that could not be scored.", no_args_is_help=True
@@ -22,8 +22,8 @@ def list_letters(
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
 ) -> None:
     """Show the dead letters that no replay has mended, oldest first."""
+    from zhenping_cli.settings import load_settings
     from zhenping_consumer.dead import open_letters
-    from zhenping_consumer.settings import load_settings
 
     letter = None
     for letter in islice(open_letters(load_settings(context.obj)), limit):
@@ -43,8 +43,8 @@ def list_letters(
 @app.command()
 def replay(context: typer.Context) -> None:
     """Score the dead letters again, under the present settings. The input topic is not written."""
+    from zhenping_cli.settings import load_settings
     from zhenping_consumer import dead
-    from zhenping_consumer.settings import load_settings
 
     mended, verdicts, still_dead = dead.replay(load_settings(context.obj))
     typer.echo(f"Mended: {mended}. Verdicts written: {verdicts}. Still dead: {still_dead}.")

@@ -19,7 +19,7 @@ def desk(
     ] = None,
 ) -> None:
     """Serve the alert queue, the product pages and the HTTP API."""
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
     from zhenping_desk.server import serve
 
     options = {"desk_listen_host": host, "desk_listen_port": port}
@@ -47,13 +47,13 @@ def report(
     model: ModelOption = None,
 ) -> None:
     """Sum up a file's reviews by product, as one HTML page."""
-    from zhenping_cli.file_scoring import score_file
-    from zhenping_cli.files import ReviewFile
-    from zhenping_cli.files.formats import Verdicts
-    from zhenping_cli.files.progress import FileProgress
-    from zhenping_cli.files.writer import open_output, refuse_to_overwrite
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
     from zhenping_desk.report import report_page
+    from zhenping_files import ReviewFile
+    from zhenping_files.file_scoring import score_file
+    from zhenping_files.formats import Verdicts
+    from zhenping_files.progress import FileProgress
+    from zhenping_files.writer import open_output, refuse_to_overwrite
 
     settings = load_settings(context.obj)
     out = out or Path("report.html" if file == Path("-") else f"{file.stem}.report.html")

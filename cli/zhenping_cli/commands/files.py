@@ -38,7 +38,7 @@ def score(
     if file is not None and rating is not None:
         raise typer.BadParameter("--rating goes with --text. For a file, use --column rating=NAME.")
 
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
 
     settings = load_settings(context.obj)
     model = model or settings.model
@@ -47,10 +47,10 @@ def score(
         _score_text(text or "", rating, model, out, format_)
         return
 
-    from zhenping_cli.file_scoring import score_file
-    from zhenping_cli.files import ReviewFile
-    from zhenping_cli.files.progress import FileProgress
-    from zhenping_cli.files.writer import choose_format, open_output, refuse_to_overwrite
+    from zhenping_files import ReviewFile
+    from zhenping_files.file_scoring import score_file
+    from zhenping_files.progress import FileProgress
+    from zhenping_files.writer import choose_format, open_output, refuse_to_overwrite
 
     refuse_to_overwrite(file, out)
     alerts = 0
@@ -80,10 +80,10 @@ def _score_text(
     from pydantic import ValidationError
 
     from zhenping import Review, Scorer
-    from zhenping_cli.files import ReviewRow
-    from zhenping_cli.files.formats import Table
-    from zhenping_cli.files.writer import choose_format, open_output
-    from zhenping_cli.inert import inert_text
+    from zhenping_files import ReviewRow
+    from zhenping_files.formats import Table
+    from zhenping_files.inert import inert_text
+    from zhenping_files.writer import choose_format, open_output
     from zhenping_schemas.review import describe_problems
 
     try:
@@ -107,11 +107,11 @@ def publish(
     strict: StrictOption = False,
 ) -> None:
     """Send a file's reviews to the input topic."""
-    from zhenping_cli.files import ReviewFile
-    from zhenping_cli.files.progress import FileProgress
     from zhenping_cli.publishing import publish_file
-    from zhenping_consumer.logs import log_as_json
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
+    from zhenping_files import ReviewFile
+    from zhenping_files.progress import FileProgress
+    from zhenping_runtime.logs import log_as_json
 
     settings = load_settings(context.obj)
     log_as_json("error")

@@ -22,7 +22,7 @@ from zhenping_training import defaults
 
 def _bundle_folder(context: typer.Context, model: Path | None) -> Path:
     from zhenping.bundle import DEFAULT_BUNDLE
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.settings import load_settings
 
     return Path(model or load_settings(context.obj).model or DEFAULT_BUNDLE)
 
@@ -42,8 +42,8 @@ def tune(
 ) -> None:
     """Make a model of your own from a shop's export."""
     require_export()
-    from zhenping_cli.files.labels import read_labelled
-    from zhenping_cli.files.word_lists import read_words
+    from zhenping_cli.labels import read_labelled
+    from zhenping_files.word_lists import read_words
 
     start = _bundle_folder(context, model)
     rows, decided = read_labelled(files, column or ()), read_labelled(decisions or ())
@@ -95,8 +95,8 @@ def compare(
 ) -> None:
     """Train several recipes on one data set, and print how each does."""
     require_export()
-    from zhenping_cli.files.labels import read_labelled
-    from zhenping_cli.files.word_lists import read_words
+    from zhenping_cli.labels import read_labelled
+    from zhenping_files.word_lists import read_words
 
     reviews, tested = (read_labelled(paths or (), column or ()) for paths in (data, test))
 
@@ -127,7 +127,7 @@ def words(
     """List the words nearest to a word, with their cosines."""
     require_train_extra()
     from zhenping.bundle import load_bundle
-    from zhenping_cli.inert import inert_text
+    from zhenping_files.inert import inert_text
     from zhenping_training.nearest import nearest_words
 
     for near, cosine in nearest_words(load_bundle(_bundle_folder(context, model)), word, limit):

@@ -56,8 +56,8 @@ def train(
 ) -> None:
     """Train a model on labelled reviews."""
     require_train_extra()
-    from zhenping_cli.files.labels import read_labelled
-    from zhenping_cli.files.word_lists import read_words
+    from zhenping_cli.labels import read_labelled
+    from zhenping_files.word_lists import read_words
     from zhenping_training.labelled import corrected, read_hashes
 
     reviews = read_labelled(data, column or ())
@@ -118,8 +118,8 @@ def evaluate(
     """Measure a bundle on labelled reviews."""
     require_train_extra()
     from zhenping import Scorer
-    from zhenping_cli.files.labels import read_labelled
-    from zhenping_consumer.settings import load_settings
+    from zhenping_cli.labels import read_labelled
+    from zhenping_cli.settings import load_settings
     from zhenping_training import evaluation, report
     from zhenping_training.labelled import read_hashes
 

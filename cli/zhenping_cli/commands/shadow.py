@@ -22,8 +22,8 @@ def shadow(
 ) -> None:
     """Compare a candidate with the model in use, on the live topic. Writes nothing."""
     from zhenping_cli import shadow_report
+    from zhenping_cli.settings import load_settings
     from zhenping_consumer.model_watch import tried_scorer
-    from zhenping_consumer.settings import load_settings
     from zhenping_consumer.shadow import shadow
 
     settings = load_settings(context.obj)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import orjson
 
 from zhenping_alerts.progress import Offsets, Progress, offset_in
-from zhenping_consumer.kafka import Offset, Partition
+from zhenping_runtime.kafka import Offset, Partition
 
 # Brokers refuse a longer note (offset.metadata.max.bytes). About a hundred groups fit.
 LONGEST_NOTE = 4090

@@ -10,7 +10,7 @@ from zhenping_alerts.progress import reached
 from zhenping_alerts.store import AlertStore
 from zhenping_consumer.copier.bookmarks import as_offsets
 from zhenping_consumer.copier.turn import Turn, copier_group
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.turns import TakingTurns
 from zhenping_schemas.errors import ZhenpingError
 
@@ -18,7 +18,7 @@ from zhenping_schemas.errors import ZhenpingError
 class Copier(TakingTurns):
     job = "copying alerts to Redis"
 
-    def __init__(self, settings: Settings, redis: Redis | None = None) -> None:
+    def __init__(self, settings: ConsumerSettings, redis: Redis | None = None) -> None:
         super().__init__(settings, redis, Keys.under(settings.redis_prefix).lease)
 
     def caught_up(self) -> bool:

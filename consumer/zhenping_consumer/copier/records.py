@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from zhenping import build_alert
 from zhenping_alerts.store import Entry
 from zhenping_alerts.versions import Source
-from zhenping_consumer.kafka import LARGEST_MESSAGE, Headers, Message, Record, size_of
 from zhenping_consumer.own_records import read_own
-from zhenping_consumer.settings import Settings
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import LARGEST_MESSAGE, Headers, Message, Record, size_of
 from zhenping_schemas import SCHEMA_VERSION, Alert, Review, Withdrawal
 from zhenping_schemas.action import Action
 
@@ -42,7 +42,7 @@ class Cleared(BaseModel):
 
 
 def alert_records(
-    settings: Settings,
+    settings: ConsumerSettings,
     reviews: Sequence[Review],
     verdicts: Sequence[Mapping[str, Any]],
     sources: Sequence[Record],
@@ -61,7 +61,7 @@ def alert_records(
 
 
 def event_message(
-    settings: Settings, event: Alert | Withdrawal, source: Source, carried: Headers
+    settings: ConsumerSettings, event: Alert | Withdrawal, source: Source, carried: Headers
 ) -> Message:
     key = event.review_id.encode()
     ours: Headers = [
@@ -74,7 +74,7 @@ def event_message(
     return settings.topic_alerts, key, value, carried + ours
 
 
-def action_message(settings: Settings, action: Action) -> Message:
+def action_message(settings: ConsumerSettings, action: Action) -> Message:
     return settings.topic_actions, action.review_id.encode(), action.model_dump_json().encode(), []
 
 

@@ -18,7 +18,8 @@ from zhenping_consumer.copier.records import (
     read_entry,
 )
 from zhenping_consumer.copier.withdrawals import Rounds, find_withdrawals
-from zhenping_consumer.kafka import (
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import (
     Admin,
     KafkaError,
     Offset,
@@ -28,7 +29,6 @@ from zhenping_consumer.kafka import (
     open_consumer,
     open_producer,
 )
-from zhenping_consumer.settings import Settings
 from zhenping_schemas.action import Action
 
 UPKEEP_SECONDS = 0.5
@@ -38,7 +38,7 @@ REVIEW_PARTITIONS_SECONDS = 10
 log = structlog.get_logger()
 
 
-def copier_group(settings: Settings) -> str:
+def copier_group(settings: ConsumerSettings) -> str:
     """Named after the view in Redis: services of several groups may feed the same one."""
     return f"{settings.redis_prefix}.copier"
 
@@ -51,7 +51,7 @@ class Turn(ExitStack):
     3. An expiry is durable in the actions topic before its alert leaves Redis.
     """
 
-    def __init__(self, settings: Settings, admin: Admin, store: AlertStore) -> None:
+    def __init__(self, settings: ConsumerSettings, admin: Admin, store: AlertStore) -> None:
         super().__init__()
         self._settings, self._admin, self._store = settings, admin, store
         self._alerts, self._cleared = settings.topic_alerts, settings.topic_cleared

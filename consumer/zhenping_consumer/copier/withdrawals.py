@@ -9,7 +9,7 @@ from zhenping_alerts.progress import Offsets, reached
 from zhenping_alerts.store import AlertStore
 from zhenping_alerts.versions import Source
 from zhenping_consumer.copier.records import read_cleared
-from zhenping_consumer.kafka import Partition, Record
+from zhenping_runtime.kafka import Partition, Record
 from zhenping_schemas import Withdrawal
 
 ROUND_SECONDS = 0.25

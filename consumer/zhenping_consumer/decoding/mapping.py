@@ -4,8 +4,8 @@ import orjson
 from pydantic import ValidationError
 
 from zhenping_consumer.decoding.changes import Change, InvalidRecordError, Row, RowEvent
-from zhenping_consumer.decoding.paths import ABSENT, getter, spelling
 from zhenping_consumer.decoding.settings import InputSettings
+from zhenping_schemas.paths import ABSENT, getter, spelling
 from zhenping_schemas.review import FIELD_NAMES, Review, describe_problems
 
 # What Debezium sends for a long PostgreSQL value that an update left as it was.

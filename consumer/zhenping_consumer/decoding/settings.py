@@ -1,11 +1,8 @@
 """The settings that say how to read a shop's topic."""
 
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     FilePath,
     SecretStr,
@@ -13,21 +10,14 @@ from pydantic import (
     model_validator,
 )
 
-from zhenping_schemas.review import FieldName, Rating
+from zhenping_schemas.mapping import DottedPath, MappingSettings
 
-DottedPath = Annotated[str, StringConstraints(pattern=r"^[^.]+(\.[^.]+)*$")]
 Scalar = bool | int | str | None
 
 
-class InputSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
-
+class InputSettings(MappingSettings):
     input_format: Literal["json", "canal", "debezium", "maxwell", "avro"] = "json"
-    fields: dict[FieldName, DottedPath] = {}
-    rating_map: dict[str, Rating | None] = {}
-    row_filter: dict[DottedPath, Scalar | list[Scalar]] = {}
-    pass_through: list[DottedPath] = []
-    time_zone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    row_filter: dict[DottedPath, Scalar | list[Scalar]] = Field(default={})
     tombstones: Literal["ignore", "delete"] = "ignore"
     debezium_times: Literal["wall-clock", "epoch"] = "wall-clock"
     max_record_bytes: Annotated[int, Field(gt=0)] = 1024 * 1024
@@ -37,9 +27,6 @@ class InputSettings(BaseModel):
     schema_registry_username: str | None = None
     schema_registry_password: SecretStr | None = None
     schema_registry_ca_file: FilePath | None = None
-
-    def path(self, field: FieldName) -> str:
-        return self.fields.get(field, field)
 
     @model_validator(mode="after")
     def _avro_has_a_registry(self) -> Self:

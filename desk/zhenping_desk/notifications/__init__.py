@@ -1,5 +1,1 @@
-"""Digests of alerts and spikes, sent to group chats and to a webhook."""
-
-from zhenping_desk.notifications.notifier import Notifier
-
-__all__ = ["Notifier"]
+"""Digests of new alerts, sent to group chats and webhooks."""

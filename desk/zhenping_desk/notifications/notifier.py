@@ -11,8 +11,8 @@ from redis import Redis
 
 from zhenping_alerts import AlertClient
 from zhenping_alerts.products.client import ProductClient
-from zhenping_consumer.settings import Settings
 from zhenping_consumer.turns import TakingTurns
+from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.notifications.digest import Digest
 from zhenping_desk.notifications.marks import Marks, key_of
 from zhenping_desk.notifications.posting import TIMEOUT_SECONDS, NotDelivered, Refused, post
@@ -31,7 +31,7 @@ log = structlog.get_logger()
 
 
 class Notifier:
-    def __init__(self, settings: Settings, redis: Redis | None = None) -> None:
+    def __init__(self, settings: AllDeskSettings, redis: Redis | None = None) -> None:
         """`redis` replaces the connection that the settings describe."""
         self.senders = [Sender(settings, redis, service) for service in configured(settings)]
 
@@ -56,7 +56,7 @@ class _TurnEnded(Exception):
 class Sender(TakingTurns):
     lease_seconds = 3 * TIMEOUT_SECONDS
 
-    def __init__(self, settings: Settings, redis: Redis | None, service: Service) -> None:
+    def __init__(self, settings: AllDeskSettings, redis: Redis | None, service: Service) -> None:
         super().__init__(settings, redis, key_of(settings.redis_prefix, service.name, "lease"))
         self.job = f"sending to {service.name}"
         self._service = service

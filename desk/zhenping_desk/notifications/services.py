@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 
 import orjson
 
-from zhenping_consumer.notify_settings import NotifySettings
 from zhenping_desk.notifications.digest import Digest
+from zhenping_desk.notifications.settings import NotifySettings
 
 MOST_LISTED = 10
 

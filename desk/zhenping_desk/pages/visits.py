@@ -8,10 +8,10 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import AfterValidator
 
-from zhenping_consumer.desk_settings import MAX_NAME_CHARACTERS
 from zhenping_desk.access import NAME_COOKIE, NOBODY, TOKEN_COOKIE, has_sign_in, owner_of
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.pages.rendering import Language, render
+from zhenping_desk.settings import MAX_NAME_CHARACTERS
 
 LANGUAGE_COOKIE = "zhenping_language"
 _COOKIE_SECONDS = 30 * 86_400

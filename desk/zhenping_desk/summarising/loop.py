@@ -16,11 +16,11 @@ from zhenping_alerts.products.store import MAX_BATCH, ProductStore
 from zhenping_alerts.progress import Offsets, furthest, reached
 from zhenping_consumer.copier.bookmarks import as_offsets, by_partition
 from zhenping_consumer.copier.turn import copier_group
-from zhenping_consumer.kafka import Consumer, KafkaError, Record
-from zhenping_consumer.kafka.librdkafka import LibrdkafkaConsumer
 from zhenping_consumer.own_records import read_own
-from zhenping_consumer.settings import Settings
 from zhenping_consumer.turns import TakingTurns
+from zhenping_desk.all_settings import AllDeskSettings
+from zhenping_runtime.kafka import Consumer, KafkaError, Record
+from zhenping_runtime.kafka.librdkafka import LibrdkafkaConsumer
 from zhenping_schemas.errors import ZhenpingError
 
 POLL_SECONDS = 0.5
@@ -34,7 +34,7 @@ class Summariser(TakingTurns):
 
     job = "summarising products"
 
-    def __init__(self, settings: Settings, redis: Redis | None = None) -> None:
+    def __init__(self, settings: AllDeskSettings, redis: Redis | None = None) -> None:
         super().__init__(settings, redis, Keys.under(settings.redis_prefix).lease)
         self._topic = settings.topic_scored
 

@@ -1,4 +1,4 @@
-from zhenping_consumer.kafka import Record
+from zhenping_runtime.kafka import Record
 from zhenping_schemas import Review
 
 COMPLAINT, PRAISE, DELETED = "用了两天就坏了", "很好用", None

@@ -13,7 +13,7 @@ from tests.consumer.copier.batches import batch
 from zhenping_alerts import AlertClient
 from zhenping_alerts.connection import connect
 from zhenping_consumer.copier import Copier, alert_records
-from zhenping_consumer.kafka import Admin, open_consumer, open_producer
+from zhenping_runtime.kafka import Admin, open_consumer, open_producer
 
 
 class Service(ExitStack):

@@ -2,10 +2,10 @@ import json
 
 from tests.consumer.copier.batches import COMPLAINT, DELETED, PRAISE, batch
 from zhenping_alerts.progress import Progress
+from zhenping_cli.settings import Settings
 from zhenping_consumer.copier import alert_records
 from zhenping_consumer.copier.bookmarks import as_commit, from_commit
-from zhenping_consumer.kafka import LARGEST_MESSAGE, size_of
-from zhenping_consumer.settings import Settings
+from zhenping_runtime.kafka import LARGEST_MESSAGE, size_of
 
 
 def test_a_batch_gives_a_record_for_each_alert_and_one_for_all_the_rest():

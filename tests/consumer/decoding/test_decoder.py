@@ -3,8 +3,8 @@ from pathlib import Path
 import orjson
 import pytest
 
+from zhenping_cli.settings import load_settings
 from zhenping_consumer.decoding import Decoder, InputSettings, InvalidRecordError
-from zhenping_consumer.settings import load_settings
 
 EVENTS = Path(__file__).with_name("events")
 COLUMNS = {

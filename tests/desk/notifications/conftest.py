@@ -13,8 +13,8 @@ import pytest
 from stack import wait_until
 from tests.alerts.samples import Shop
 from zhenping_alerts.connection import connect
-from zhenping_consumer.settings import Settings
-from zhenping_desk.notifications import Notifier, notifier, services
+from zhenping_cli.settings import Settings
+from zhenping_desk.notifications.notifier import Notifier, notifier, services
 
 TOKEN = "t0ken-of-the-robot"
 SECRET = "SEC-of-the-robot"

@@ -8,12 +8,13 @@ import standardwebhooks
 
 from tests.alerts.samples import alert
 from tests.desk.notifications.conftest import SECRET, TOKEN
-from zhenping_consumer.settings import SettingsError, load_settings
+from zhenping_cli.settings import load_settings
 from zhenping_desk.notifications.digest import Digest
 from zhenping_desk.notifications.harmless import inert
 from zhenping_desk.notifications.phones import without_phones
 from zhenping_desk.notifications.posting import NotDelivered, Refused, post
 from zhenping_desk.notifications.services import configured
+from zhenping_runtime.settings import SettingsError
 
 ONE = Digest([alert("r1")])
 TEXT = "【真评】1 条好评里有投诉\n• 5★ 商品 p9 订单 o3 「用了三天就开不了机」"

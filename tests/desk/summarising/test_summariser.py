@@ -10,8 +10,8 @@ from tests.alerts.products.verdicts import FADES, FAST, SLOW, ZONE, deep, delete
 from zhenping_alerts.connection import connect
 from zhenping_alerts.products.client import ProductClient
 from zhenping_alerts.products.layout import Keys
-from zhenping_consumer.kafka import Admin, open_producer
 from zhenping_desk.summarising import Summariser, summarise
+from zhenping_runtime.kafka import Admin, open_producer
 
 START = datetime(2026, 5, 1, tzinfo=UTC)
 HISTORY = [

@@ -1,0 +1,22 @@
+"""The values that both clients run with."""
+
+from zhenping_runtime.kafka.settings import KafkaSettings
+
+# A member learns of a rebalance from its next heartbeat, and the whole group waits for that.
+HEARTBEAT_MS = 1000
+# How soon added partitions are noticed.
+METADATA_MS = 10_000
+# A client that has been outside its group for this long is replaced.
+REJOIN_SECONDS = 25
+RECONNECT_MS = 1000
+RETRY_MS = 20
+# A fetch returns at once when a record arrives. After a rebalance, one that is under way must end.
+FETCH_WAIT_MS = 500
+FETCH_BYTES = 2 << 20
+REQUEST_BYTES = 4 << 20
+# Every write ends with a flush, so this only keeps a batch from leaving in pieces.
+LINGER_MS = 200
+
+
+def longest_poll_gap_ms(settings: KafkaSettings) -> int:
+    return int(max(60, settings.kafka_session_seconds) * 1000)

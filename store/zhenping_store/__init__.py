@@ -1,0 +1,1 @@
+"""Reviews, cases and labels in SQL: the tables, their migrations and the queries."""
