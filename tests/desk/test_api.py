@@ -83,7 +83,7 @@ def test_one_review_and_a_batch_get_the_scorers_verdicts(desk):
         (b" " * 2**20 + b"{}", 413, "1 MiB"),
         (iter([b" " * 2**19] * 3), 413, "1 MiB"),
         (b'{"text": "%b"}' % (b"a" * 100_001), 422, "100000"),
-        (b'[{"text": ""}, {"text": "", "rating": 9}]', 422, "1.rating"),
+        (b'[{"text": ""}, {"text": ["a"]}]', 422, "1.text"),
         (b'{"text": "\\ud800"}', 422, "text"),
         (b"[7]", 422, "body.0"),
         (b"{", 422, "JSON"),

@@ -34,7 +34,7 @@ def test_the_review_schema_takes_what_the_service_takes():
     loose = {"review_id": 900000000000000001, "text": None, "rating": "5", "created_at": 1777600000}
     jsonschema.validate(loose, schema("review"))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"review_id": "r1", "text": "好", "rating": 11}, schema("review"))
+        jsonschema.validate({"review_id": "r1", "text": ["好"]}, schema("review"))
 
 
 def test_asyncapi_names_every_header_of_a_dead_letter():

@@ -12,6 +12,7 @@ from zhenping_consumer.decoding.mapping import Mapping
 from zhenping_consumer.decoding.mysql import canal_events, maxwell_events
 from zhenping_consumer.decoding.settings import InputSettings
 from zhenping_schemas import Review
+from zhenping_schemas.loose_json import read_json
 
 # Past this, the whole record is refused, so that listing its bad rows stays cheap.
 _MAX_BAD_ROWS = 1000
@@ -26,7 +27,7 @@ class Decoder:
     def __init__(self, settings: InputSettings) -> None:
         self._max_bytes = settings.max_record_bytes
         self._mapping = Mapping(settings)
-        self._context = {"time_zone": settings.time_zone}
+        self._context = settings.review_context()
         self._validate_json = Review.__pydantic_validator__.validate_json
         self._tombstones_delete = settings.tombstones == "delete"
         self._is_ours = settings.input_format == "json" and not (
@@ -62,10 +63,11 @@ class Decoder:
             raise InvalidRecordError("too_large", problem)
         if self._is_ours:
             try:
-                review = self._validate_json(value, context=self._context)
+                return [Change("written", self._validate_json(value, context=self._context))]
             except ValidationError as error:
-                raise self._mapping.invalid(error) from None
-            return [Change("written", review)]
+                # The parser below reads more, such as half an emoji.
+                if error.errors(include_input=False)[0]["type"] != "json_invalid":
+                    raise self._mapping.invalid(error) from None
         message = self._parse(value, headers or ())
         if not isinstance(message, dict):
             raise InvalidRecordError("wrong_format", "the value is not an object")
@@ -113,5 +115,9 @@ class Decoder:
 def _parse_json(value: bytes, headers: Headers) -> Any:
     try:
         return orjson.loads(value)
-    except orjson.JSONDecodeError as error:
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        return read_json(value)
+    except ValueError as error:
         raise InvalidRecordError("invalid_json", f"Invalid JSON: {error}") from None

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from zhenping_consumer.decoding.changes import Change, InvalidRecordError, Row, RowEvent
 from zhenping_consumer.decoding.settings import InputSettings
 from zhenping_schemas.paths import ABSENT, getter, spelling
-from zhenping_schemas.review import FIELD_NAMES, Review, describe_problems
+from zhenping_schemas.review import FIELD_NAMES, UNREADABLE, Review, describe_problems
 
 # What Debezium sends for a long PostgreSQL value that an update left as it was.
 _UNAVAILABLE = "__debezium_unavailable_value"
@@ -22,7 +22,7 @@ class Mapping:
         self._fields = [(name, getter(path)) for name, path in self._paths.items()]
         self._extra = [(path, getter(path)) for path in settings.pass_through]
         self._ratings = {spelling(key): stars for key, stars in settings.rating_map.items()}
-        self._context = {"time_zone": settings.time_zone}
+        self._context = settings.review_context()
         wanted = {
             path: {spelling(value) for value in (values if isinstance(values, list) else [values])}
             for path, values in settings.row_filter.items()
@@ -86,11 +86,7 @@ class Mapping:
 
     def _review(self, values: Row) -> Review:
         if self._ratings and values.get("rating") not in (None, ""):
-            stars = self._ratings.get(spelling(values["rating"]), ABSENT)
-            if stars is ABSENT:
-                message = f"{self._paths['rating']}: the value is not in ZHENPING_RATING_MAP"
-                raise InvalidRecordError("invalid_field", message)
-            values = values | {"rating": stars}
+            values = values | {"rating": self._ratings.get(spelling(values["rating"]), UNREADABLE)}
         try:
             return Review.model_validate(values, context=self._context)
         except ValidationError as error:

@@ -150,13 +150,14 @@ def test_a_follow_up_comes_under_the_same_id_which_keeps_its_digits():
 @pytest.mark.parametrize("fields", [{}, {"text": "text"}], ids=["direct", "mapped"])
 class TestPlainJson:
     def test_each_bad_record_has_its_reason(self, fields):
-        errors = [refusal(line, fields=fields) for line in lines("bad.txt")]
+        bad = list(lines("bad.txt"))
+        for line in bad[4:6]:
+            assert decode(line, fields=fields)[0].review.unreadable == ("rating",)
+        errors = [refusal(line, fields=fields) for line in bad[:4] + bad[6:]]
         assert [error.reason for error in errors] == [
             "invalid_json",
             "wrong_format",
             "missing_field",
-            "invalid_field",
-            "invalid_field",
             "invalid_field",
             "invalid_json",
         ]
@@ -166,15 +167,18 @@ class TestPlainJson:
         ("value", "reason"),
         [
             (b'{"review_id": "1", "text": "\xff\xfe"}', "invalid_json"),
-            (b'{"review_id": "1", "text": "\\ud83d"}', "invalid_json"),
             (b'{"review_id": "1", "text": "", "x": ' + b"[" * 500_000, "invalid_json"),
             (b'{"review_id": "1", "text": "' + b"a" * 2**20 + b'"}', "too_large"),
             (b"", "invalid_json"),
         ],
-        ids=["utf-8", "surrogate", "nesting", "size", "empty"],
+        ids=["utf-8", "nesting", "size", "empty"],
     )
     def test_damaged_bytes_are_refused(self, fields, value, reason):
         assert refusal(value, fields=fields).reason == reason
+
+    def test_half_an_emoji_and_nan_are_read(self, fields):
+        [change] = decode(b'{"review_id": 1, "text": "a\\ud83d", "rating": NaN}', fields=fields)
+        assert (change.review.text, change.review.rating) == ("a\ufffd", None)
 
     def test_a_bare_time_is_in_the_configured_zone(self, fields):
         message = {"review_id": 1, "text": "", "created_at": "2026-07-01 09:00:00"}
@@ -188,11 +192,11 @@ def test_a_tombstone_deletes_only_when_asked_to():
     assert kinds(deleting.decode(b"r1", None)) == [("deleted", "r1")]
 
 
-def test_the_rating_map_translates_and_refuses_what_it_lacks():
+def test_the_rating_map_translates_and_counts_what_it_lacks():
     rating_map = {"good": 5, "10": 5, "0": None}
     stars = [decode(ROW | {"star": s}, rating_map=rating_map)[0] for s in ("good", 10.0, 0)]
     assert [change.review.rating for change in stars] == [5, 5, None]
-    assert "ZHENPING_RATING_MAP" in str(refusal(ROW | {"star": 5}, rating_map=rating_map))
+    assert decode(ROW | {"star": 5}, rating_map=rating_map)[0].review.unreadable == ("rating",)
 
 
 def test_paths_lead_through_lists_and_json_columns():
@@ -218,14 +222,14 @@ def test_nesting_too_deep_to_compare_is_refused():
 
 
 def test_one_bad_row_does_not_cost_the_others():
-    rows = [ROW, ROW | {"id": 2, "star": "9"}, None, ROW | {"id": 4}]
+    rows = [ROW, ROW | {"id": 2, "content": ["9"]}, None, ROW | {"id": 4}]
     error = refusal({"type": "INSERT", "data": rows}, "canal")
     assert [(change.row, change.review.review_id) for change in error.changes] == [
         (0, "1"),
         (3, "4"),
     ]
     assert error.rows == [1, 2]
-    assert str(error) == "2 of 4 rows; data[1]: star: Input should be less than or equal to 5"
+    assert str(error).startswith("2 of 4 rows; data[1]: content: should be a string")
 
 
 @pytest.mark.parametrize(
