@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from zhenping_alerts.layout import NewerFormat
 from zhenping_alerts.settings import RedisSettings
+from zhenping_schemas.errors import NewerFormat
 
 if TYPE_CHECKING:
     from zhenping_alerts.check import check_redis

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Final, NamedTuple, Self
 
-from zhenping_schemas.errors import ZhenpingError
+from zhenping_schemas.errors import NewerFormat
 
 LAYOUT: Final = 1
 
@@ -13,10 +13,6 @@ LAYOUT: Final = 1
 ALL: Final = "all/"
 WITHDRAWN: Final = "withdrawn/"
 AFTER_EVERY_TIME: Final = ":"
-
-
-class NewerFormat(ZhenpingError):
-    """A later release wrote this."""
 
 
 class Keys(NamedTuple):

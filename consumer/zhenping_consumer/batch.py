@@ -1,6 +1,6 @@
 """From a batch of input records to everything that is written for it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,15 +30,22 @@ class Batch:
 
 
 class BatchScorer:
-    def __init__(self, settings: ConsumerSettings, scorer: Scorer) -> None:
-        self.scorer = self._in_batch = scorer
-        """Any thread may replace `scorer`. A batch ends with the one that it began with."""
+    def __init__(self, settings: ConsumerSettings, scorer: Callable[[], Scorer]) -> None:
+        """`scorer` is asked once a batch, so a batch ends with the one that it began with."""
+        self._scorer, self._in_batch = scorer, scorer()
+        self._topic_id: str | None = None
         self._settings = settings
         self._decoder = Decoder(settings)
 
-    def score(self, records: Sequence[Record], rows: Mapping[int, list[int]] = {}) -> Batch:
+    def score(
+        self,
+        records: Sequence[Record],
+        topic_id: str | None = None,
+        rows: Mapping[int, list[int]] = {},
+    ) -> Batch:
         """`rows` limits some records, by their `id`, to those rows. Raises DecoderOutageError."""
-        batch, self._in_batch = Batch(), self.scorer
+        batch, self._in_batch = Batch(), self._scorer()
+        self._topic_id = topic_id
         sources: list[Record] = []
         changes: list[Change] = []
         decode = self._decoder.decode
@@ -81,11 +88,13 @@ class BatchScorer:
     def _add(self, batch: Batch, sources: list[Record], changes: list[Change]) -> None:
         reviews = [change.review for change in changes]
         verdicts = self._in_batch.score_records(reviews)
-        for index, change in enumerate(changes):
+        topic_id = self._topic_id
+        for index, (change, source) in enumerate(zip(changes, sources, strict=True)):
             if change.kind == "deleted":
                 verdicts[index] = self._deleted(change.review)
             if change.extra is not None:
                 verdicts[index]["extra"] = change.extra
+            verdicts[index]["source"] = (*source[:4], topic_id)
         topic, dumps = self._settings.topic_scored, orjson.dumps
         messages: list[Message] = [
             (topic, source.key or verdict["review_id"].encode(), dumps(verdict), source.headers)
@@ -103,7 +112,7 @@ class BatchScorer:
 
     def _deleted(self, review: Review) -> dict[str, Any]:
         return Verdict(
-            **review.model_dump(include={"review_id", "product_id", "rating", "created_at"}),
+            **review.model_dump(include=set(Verdict.model_fields) - {"text", "follow_up"}),
             sentiment=None,
             p_negative=None,
             flags=["deleted"],

@@ -5,16 +5,17 @@ from contextlib import closing
 from functools import partial
 from typing import Literal, NamedTuple
 
+from zhenping import BundleError
 from zhenping_alerts import check_redis
 from zhenping_consumer.copier.turn import copier_group
 from zhenping_consumer.dead import replay_group
 from zhenping_consumer.decoding import Change, Decoder, InvalidRecordError
 from zhenping_consumer.delivery import open_transactions
-from zhenping_consumer.model_watch import tried_scorer
 from zhenping_consumer.reading import read
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import Topic, create_missing, needed_topics
 from zhenping_runtime.kafka import Admin, RefusedError
+from zhenping_runtime.model_watch import tried_scorer
 from zhenping_schemas.errors import ZhenpingError
 
 SAMPLE_PER_PARTITION = 20
@@ -54,9 +55,10 @@ def _try(subject: str, trial: Callable[[], str]) -> Finding:
 
 def _model(settings: ConsumerSettings) -> str:
     try:
-        return tried_scorer(settings.model).model
+        return tried_scorer(settings).model
     except ZhenpingError as error:
-        raise ZhenpingError(f"{str(error).rstrip('.')}. Check ZHENPING_MODEL") from error
+        setting = "ZHENPING_MODEL" if isinstance(error, BundleError) else "ZHENPING_THEMES"
+        raise ZhenpingError(f"{str(error).rstrip('.')}. Check {setting}") from error
 
 
 def _connection(settings: ConsumerSettings) -> str:

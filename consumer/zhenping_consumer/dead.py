@@ -39,13 +39,14 @@ def replay(settings: ConsumerSettings) -> Replayed:
 
 
 def _replay(settings: ConsumerSettings, admin: Admin) -> Replayed:
-    scorer = BatchScorer(settings, Scorer(settings.model))
+    model = Scorer.from_settings(settings)
+    scorer = BatchScorer(settings, lambda: model)
     stretches = _open_offsets(settings, admin)
 
     def score(stored: list[Record]) -> Batch:
         letters = [_made_whole(Letter.read(record), settings, admin) for record in stored]
         whole = [letter.record for letter in letters if not letter.truncated]
-        batch = scorer.score(whole, {id(letter.record): letter.rows for letter in letters})
+        batch = scorer.score(whole, None, {id(letter.record): letter.rows for letter in letters})
         batch.letters |= {id(letter.record): letter for letter in letters if letter.truncated}
         return batch
 

@@ -2,7 +2,7 @@
 
 import collections
 
-from prometheus_client import Counter, Gauge, Histogram, Info
+from prometheus_client import Counter, Gauge, Histogram
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
 
@@ -24,8 +24,6 @@ STAGE_SECONDS = Histogram(
 COPIER_UP = Gauge("zhenping_copier_up", "0 while alerts cannot be copied to Redis, or else 1.")
 ALERTS_LAG = Gauge("zhenping_alerts_lag", "Offsets of the alerts topic that Redis has yet to get.")
 SCORING_UP = Gauge("zhenping_scoring_up", "0 while reviews cannot be read or delivered, or else 1.")
-MODEL = Info("zhenping_model", "The bundle in use.")
-MODEL_REFUSED = Gauge("zhenping_model_refused", "1 while the bundle at the model path is refused.")
 DRIFT = Gauge("zhenping_drift", "1 while a signal is over its limit, or else 0.", ["signal"])
 DRIFT_VALUE = Gauge("zhenping_drift_value", "A signal's value on the latest reviews.", ["signal"])
 DRIFT_LIMIT = Gauge("zhenping_drift_limit", "A signal's limit for the bundle in use.", ["signal"])

@@ -5,7 +5,6 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from functools import partial
 from threading import Event
 from typing import Any
 
@@ -20,12 +19,12 @@ from zhenping_consumer.drift import DriftWatch
 from zhenping_consumer.invalid_run import from_notes
 from zhenping_consumer.lag import LagWatch
 from zhenping_consumer.loop import Loop
-from zhenping_consumer.model_watch import ModelWatch, tried_scorer
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import create_missing, needed_topics
 from zhenping_runtime.kafka import Admin, KafkaError, RefusedError, open_consumer
 from zhenping_runtime.kafka.interface import TIMEOUT
 from zhenping_runtime.logs import log_as_json
+from zhenping_runtime.model_watch import ModelWatch
 from zhenping_runtime.probes import Health, SideLoop, serve_probes
 from zhenping_schemas.errors import ZhenpingError
 
@@ -71,8 +70,8 @@ def consume(
     """
     # This thread only ever asks `is_set`: inside `wait`, a signal handler's `set` could deadlock.
     stop, health = stop or Event(), health or Health()
-    batch_scorer = BatchScorer(settings, scorer or tried_scorer(settings.model))
-    metrics.MODEL.info({"name": batch_scorer.scorer.model})
+    model = ModelWatch(settings, scorer)
+    batch_scorer = BatchScorer(settings, lambda: model.scorer)
     group, topic = settings.kafka_group, settings.topic_input
     with ExitStack() as resources:
         admin = resources.enter_context(closing(Admin(settings)))
@@ -99,9 +98,8 @@ def consume(
         copier = Copier(settings, redis)
         metrics.COPIER_UP.set_function(lambda: copier.problem is None)
         beside: dict[str, SideLoop] = {"copier": copier, "Kafka": LagWatch(settings, admin)}
-        swap = partial(setattr, batch_scorer, "scorer")
-        beside["model"] = ModelWatch(settings.model, batch_scorer.scorer.model, swap)
-        beside["drift"] = DriftWatch(lambda: batch_scorer.scorer)
+        beside["model"] = model
+        beside["drift"] = DriftWatch(lambda: model.scorer)
         health.watched = beside
         metrics.SCORING_UP.set_function(lambda: not health.why_not_ready(exclude=["copier"]))
         threads = resources.enter_context(ThreadPoolExecutor(len(beside), "zhenping"))
@@ -110,7 +108,7 @@ def consume(
         resources.callback(stop_beside.set)
 
         resources.enter_context(closing(consumer)).subscribe(topic)
-        log.info("consuming", topic=topic, group=group, model=batch_scorer.scorer.model)
+        log.info("consuming", topic=topic, group=group, model=model.scorer.model)
         Loop(
             consumer,
             batch_scorer,

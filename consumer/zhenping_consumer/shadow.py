@@ -24,7 +24,7 @@ class Answer(NamedTuple):
 
     @classmethod
     def of(cls, verdict: dict[str, Any]) -> "Answer":
-        return cls(verdict["sentiment"], "fake_positive" in verdict["flags"], verdict["p_negative"])
+        return cls(verdict["sentiment"], bool(verdict["alert"]), verdict["p_negative"])
 
 
 class Difference(NamedTuple):

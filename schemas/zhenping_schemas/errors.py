@@ -3,3 +3,7 @@
 
 class ZhenpingError(Exception):
     """Its message names the cause, and holds no secret and no review text."""
+
+
+class NewerFormat(ZhenpingError):
+    """A later release wrote this."""

@@ -13,22 +13,25 @@ from zhenping import Scorer
 from zhenping_alerts import AlertClient
 from zhenping_cli.settings import Settings
 from zhenping_consumer.batch import BatchScorer
-from zhenping_consumer.model_watch import ModelWatch
 from zhenping_runtime.kafka import Record
+from zhenping_runtime.model_watch import ModelWatch
 
 
 class Watched:
-    def __init__(self, path):
+    def __init__(self, path, themes=None):
         self.path, self.swaps, self.now = path, [], 0
-        self.watch = ModelWatch(path, Scorer(path).model, self.swaps.append, lambda: self.now)
+        self.watch = ModelWatch(Settings(model=path, themes=themes), clock=lambda: self.now)
         self.settle()
 
     def settle(self):
         """Returns the reasons that it logged for refusals."""
         with capture_logs() as lines:
             for _ in range(3):
+                before = self.watch.scorer
                 self.watch.look()
-        return [line["reason"] for line in lines if line["event"] == "bundle refused"]
+                if self.watch.scorer is not before:
+                    self.swaps.append(self.watch.scorer)
+        return [line["reason"] for line in lines if line["event"].endswith(" refused")]
 
     @property
     def models(self):
@@ -112,11 +115,12 @@ def test_it_follows_a_link_to_a_new_bundle_and_back(tmp_path, like_a_kubernetes_
 
 def test_a_batch_ends_with_the_model_that_it_began_with(tmp_path):
     new = variant(tmp_path, **GLOOMY)
-    batches = BatchScorer(Settings(), shipped_scorer())
+    scorers = [shipped_scorer()]
+    batches = BatchScorer(Settings(), lambda: scorers[-1])
 
     def swapping_midway():
         yield Record("reviews", 0, 0, 0, None, review("r1"), [])
-        batches.scorer = Scorer(tmp_path)
+        scorers.append(Scorer(tmp_path))
 
     for model in SHIPPED.name, new:
         _, _, verdict, _ = batches.score(swapping_midway()).messages[0]

@@ -23,12 +23,15 @@ def shadow(
     """Compare a candidate with the model in use, on the live topic. Writes nothing."""
     from zhenping_cli import shadow_report
     from zhenping_cli.settings import load_settings
-    from zhenping_consumer.model_watch import tried_scorer
     from zhenping_consumer.shadow import shadow
+    from zhenping_runtime.model_watch import tried_scorer
 
     settings = load_settings(context.obj)
-    candidate = tried_scorer(bundle)
-    comparison = shadow(settings, tried_scorer(model or settings.model), candidate, sample)
+    candidate, current = (
+        tried_scorer(settings.model_copy(update={"model": path}))
+        for path in (bundle, model or settings.model)
+    )
+    comparison = shadow(settings, current, candidate, sample)
     if as_json:
         typer.echo(shadow_report.as_json(comparison))
     else:

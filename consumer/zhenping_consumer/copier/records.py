@@ -8,12 +8,12 @@ from typing import Any, Literal
 import orjson
 from pydantic import BaseModel
 
-from zhenping import build_alert
+from zhenping.evidence import alert_of
 from zhenping_alerts.store import Entry
 from zhenping_alerts.versions import Source
-from zhenping_consumer.own_records import read_own
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import LARGEST_MESSAGE, Headers, Message, Record, size_of
+from zhenping_runtime.own_records import read_own
 from zhenping_schemas import SCHEMA_VERSION, Alert, Review, Withdrawal
 from zhenping_schemas.action import Action
 
@@ -52,8 +52,8 @@ def alert_records(
     cleared = []
     for review, verdict, source in zip(reviews, verdicts, sources, strict=True):
         flags = verdict["flags"]
-        if "fake_positive" in flags:
-            alert = build_alert(review, verdict)
+        if verdict["alert"]:
+            alert = alert_of(verdict)
             messages.append(event_message(settings, alert, Source(*source[:4]), source.headers))
         else:
             cleared.append((*source[:4], review.review_id, "deleted" in flags))

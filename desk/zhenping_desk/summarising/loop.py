@@ -16,11 +16,11 @@ from zhenping_alerts.products.store import MAX_BATCH, ProductStore
 from zhenping_alerts.progress import Offsets, furthest, reached
 from zhenping_consumer.copier.bookmarks import as_offsets, by_partition
 from zhenping_consumer.copier.turn import copier_group
-from zhenping_consumer.own_records import read_own
 from zhenping_consumer.turns import TakingTurns
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_runtime.kafka import Consumer, KafkaError, Record
 from zhenping_runtime.kafka.librdkafka import LibrdkafkaConsumer
+from zhenping_runtime.own_records import read_own
 from zhenping_schemas.errors import ZhenpingError
 
 POLL_SECONDS = 0.5

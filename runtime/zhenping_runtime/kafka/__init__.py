@@ -15,6 +15,7 @@ from zhenping_runtime.kafka.interface import (
     size_of,
 )
 from zhenping_runtime.kafka.librdkafka import LibrdkafkaConsumer, LibrdkafkaProducer
+from zhenping_runtime.kafka.reader import Position, TopicReader
 from zhenping_runtime.kafka.settings import KafkaSettings
 
 __all__ = [
@@ -27,9 +28,11 @@ __all__ = [
     "Message",
     "Offset",
     "Partition",
+    "Position",
     "Producer",
     "Record",
     "RefusedError",
+    "TopicReader",
     "open_consumer",
     "open_producer",
     "size_of",

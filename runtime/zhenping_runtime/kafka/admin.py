@@ -45,6 +45,8 @@ class Admin:
         self._lock = Lock()
         self._outsiders: dict[str, Any] = {}
         self._partition_counts: dict[str, int] = {}
+        self._topic_ids: dict[str, str] = {}
+        self._has_controller = False
 
     def close(self) -> None:
         """Ends its connections and threads. A later call opens new ones.
@@ -67,6 +69,30 @@ class Admin:
             raise as_ours(found.error, topic)
         return [(topic, number) for number in sorted(found.partitions)]
 
+    def topic_id(self, topic: str) -> str | None:
+        """None from brokers that give topics no ids. A missing topic raises KafkaError."""
+        with self._explained():
+            if not self._can_describe(topic):
+                if self._client.list_topics(topic, TIMEOUT).topics[topic].partitions:
+                    return None
+                raise KafkaError(f"there is no topic {topic}")
+            try:
+                found = _one(self._client.describe_topics, TopicCollection([topic])).topic_id
+            except KafkaException as error:
+                if error.args[0].code() == Code.UNKNOWN_TOPIC_OR_PART:
+                    raise KafkaError(f"there is no topic {topic}") from None
+                raise
+            if not (found.get_most_significant_bits() or found.get_least_significant_bits()):
+                return None
+            if self._topic_ids.setdefault(topic, str(found)) != str(found):
+                self._outsiders.clear()  # They know the old topic's partitions and leaders.
+                self._topic_ids[topic] = str(found)
+            return str(found)
+
+    def cluster_id(self) -> str:
+        with self._explained():
+            return str(self._client.list_topics(timeout=TIMEOUT).cluster_id)
+
     def create(
         self, topic: str, partitions: int, config: Mapping[str, str], *, dry_run: bool = False
     ) -> None:
@@ -80,10 +106,9 @@ class Admin:
                     raise
 
     def config(self, topic: str) -> dict[str, str]:
-        """Empty on a cluster that has no controller to ask, such as librdkafka's built-in one."""
+        """Empty on a cluster that does not tell."""
         with self._explained():
-            cluster = self._client.list_topics(topic, TIMEOUT)
-            if cluster.controller_id not in cluster.brokers:
+            if not self._can_describe(topic):
                 return {}
             found = _one(self._client.describe_configs, [ConfigResource(ResourceType.TOPIC, topic)])
         return {name: entry.value for name, entry in found.items()}
@@ -142,6 +167,13 @@ class Admin:
         if self._opened is None:
             self._opened = AdminClient(self._options)
         return self._opened
+
+    def _can_describe(self, topic: str) -> bool:
+        """That takes a controller, and librdkafka's built-in cluster has none."""
+        if not self._has_controller:
+            cluster = self._client.list_topics(topic, TIMEOUT)
+            self._has_controller = cluster.controller_id in cluster.brokers
+        return self._has_controller
 
     def _offsets(self, topic: str, which: int) -> dict[Partition, int]:
         request = [TopicPartition(*partition, which) for partition in self.partitions(topic)]

@@ -6,6 +6,8 @@ from zhenping_runtime.kafka.settings import KafkaSettings
 HEARTBEAT_MS = 1000
 # How soon added partitions are noticed.
 METADATA_MS = 10_000
+# How soon a quiet topic is found to have been made anew.
+VERIFY_SECONDS = 2
 # A client that has been outside its group for this long is replaced.
 REJOIN_SECONDS = 25
 RECONNECT_MS = 1000

@@ -19,6 +19,8 @@ def batch(*reviews, offset=0):
             "model": "rule",
             "created_at": None,
             "opinions": [],
+            "text": text,
+            "alert": "fake_positive" if text and "坏" in text else None,
         }
         source = Record("reviews", 0, number, 1_777_600_000_000, None, None, [("trace", b"t1")])
         rows.append((Review(review_id=review_id, text=text), verdict, source))

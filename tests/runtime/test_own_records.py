@@ -3,9 +3,9 @@ from operator import itemgetter
 import pytest
 from structlog.testing import capture_logs
 
-from zhenping_alerts import NewerFormat
-from zhenping_consumer.own_records import read_own
 from zhenping_runtime.kafka import Record
+from zhenping_runtime.own_records import read_own
+from zhenping_schemas.errors import NewerFormat
 
 
 def read(value):

@@ -1,4 +1,4 @@
-"""Takes a new bundle from the model path while the old one keeps scoring."""
+"""Takes a new bundle or themes file while the old scorer keeps scoring."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,9 @@ import structlog
 
 from zhenping import BundleError, Scorer
 from zhenping.bundle import load_bundle
-from zhenping_consumer import metrics
+from zhenping.settings import ScoringSettings
+from zhenping_runtime import metrics
+from zhenping_schemas.errors import ZhenpingError
 
 LOOK_SECONDS = 1
 # A refusal may be the volume's fault, and pass with no change to the files.
@@ -19,17 +21,17 @@ TRIAL_WORDS = 50
 log = structlog.get_logger()
 
 
-def tried_scorer(bundle: Path | None) -> Scorer:
-    """A Scorer that has shown that it can score, which checksums cannot. Raises BundleError."""
-    if bundle is None:
-        return Scorer()
+def tried_scorer(settings: ScoringSettings) -> Scorer:
+    """A Scorer that has shown that it can score, which checksums cannot. Raises ZhenpingError."""
+    if (bundle := settings.model) is None:
+        return Scorer.from_settings(settings)
     # Its own words, whatever its language. The last has the highest id that the graph must know.
     vocabulary = load_bundle(bundle).spec.vocabulary
     words = vocabulary[:: -max(1, len(vocabulary) // TRIAL_WORDS)]
     try:
-        scorer = Scorer(bundle)
+        scorer = Scorer.from_settings(settings)
         verdicts = scorer.score([*words, " ".join(words * 10)])
-    except BundleError:
+    except ZhenpingError:
         raise
     except Exception as error:
         raise BundleError(f"The bundle {bundle} cannot score: {error}") from None
@@ -39,20 +41,22 @@ def tried_scorer(bundle: Path | None) -> Scorer:
 
 
 class ModelWatch:
-    """Loads on its own thread, and calls `swap` with each new model that passes."""
+    """Holds the scorer in use. On its own thread, it replaces that with each one that passes."""
 
     problem: str | None = None
-    """Always None: a refused bundle leaves the service as ready as it was."""
+    """Always None: a refusal leaves the process as ready as it was."""
 
     def __init__(
         self,
-        bundle: Path | None,
-        model: str,
-        swap: Callable[[Scorer], None],
+        settings: ScoringSettings,
+        scorer: Scorer | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`model` names the bundle that is scoring now."""
-        self._bundle, self._model, self._swap, self._clock = bundle, model, swap, clock
+        """Loads the first scorer, unless it is given. Raises ZhenpingError."""
+        self._settings, self._clock = settings, clock
+        self._themes = _content_of(settings.themes)
+        self.scorer = scorer or tried_scorer(settings)
+        metrics.MODEL.info({"name": self.scorer.model})
         self._seen: object = None
         self._judged: object = None
         self._refusal: str | None = None
@@ -64,31 +68,35 @@ class ModelWatch:
 
     def look(self) -> None:
         """Judges the files once they are as they were at the last look, so not in mid-copy."""
-        if self._bundle is None:
-            return
-        before, self._seen = self._seen, _state_of(self._bundle)
+        bundle, themes = self._settings.model, _content_of(self._settings.themes)
+        before, self._seen = self._seen, (bundle and _state_of(bundle), themes)
         retry = self._refusal is not None and self._clock() >= self._retry_at
         if self._seen == before and (self._seen != self._judged or retry):
             self._judged = self._seen
-            self._judge(self._bundle)
+            self._judge(bundle, themes)
 
-    def _judge(self, bundle: Path) -> None:
+    def _judge(self, bundle: Path | None, themes: object) -> None:
+        model = self.scorer.model
         try:
-            if load_bundle(bundle).name != self._model:
-                self._take(tried_scorer(bundle))
+            if themes != self._themes or (bundle and load_bundle(bundle).name != model):
+                self.scorer, self._themes = tried_scorer(self._settings), themes
+                log.info("model swapped", model=self.scorer.model, replaces=model)
+                metrics.MODEL.info({"name": self.scorer.model})
             self._refusal = None
         except Exception as error:
-            # Whatever lies at the path, the model in use must go on.
+            # Whatever lies at the paths, the scorer in use must go on.
             if str(error) != self._refusal:
-                log.error("bundle refused", reason=str(error), model=self._model)
+                refused = "bundle" if isinstance(error, BundleError) else "themes"
+                log.error(f"{refused} refused", reason=str(error), model=model)
             self._refusal, self._retry_at = str(error), self._clock() + RETRY_SECONDS
         metrics.MODEL_REFUSED.set(self._refusal is not None)
 
-    def _take(self, scorer: Scorer) -> None:
-        self._swap(scorer)
-        log.info("model swapped", model=scorer.model, replaces=self._model)
-        self._model = scorer.model
-        metrics.MODEL.info({"name": scorer.model})
+
+def _content_of(file: Path | None) -> object:
+    try:
+        return file and file.read_bytes()
+    except OSError as error:
+        return str(error)
 
 
 def _state_of(folder: Path) -> object:

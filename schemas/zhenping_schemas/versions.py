@@ -1,0 +1,55 @@
+"""Which review a record is about, and which of its versions is the latest. Every sink asks here."""
+
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+class ReviewKey(NamedTuple):
+    """A review's identity. Two shops may use the same review id."""
+
+    shop_id: str
+    """Empty for a review that names no shop."""
+    review_id: str
+
+    @classmethod
+    def of(cls, shop_id: str | None, review_id: str) -> "ReviewKey":
+        return cls(shop_id or "", review_id)
+
+
+class Source(NamedTuple):
+    """The record that held one version of a review."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int
+    """Milliseconds since 1970."""
+    topic_id: str | None = None
+    """Kafka gives a topic a new id when it is made anew. Brokers before 2.8 give none."""
+
+
+class Version(NamedTuple):
+    source: Source
+    updated_at: int | None = None
+    """The review's own, in microseconds since 1970."""
+
+    @classmethod
+    def of(cls, source: Source, updated_at: datetime | None) -> "Version":
+        return cls(source, (updated_at - _EPOCH) // _MICROSECOND if updated_at else None)
+
+    def is_after(self, other: "Version") -> bool:
+        """By `updated_at`, then by offset in one partition of one topic, then by timestamp.
+
+        Of two readings of one record, neither is after the other.
+        """
+        ours, theirs = self.updated_at, other.updated_at
+        if ours is not None and theirs is not None and ours != theirs:
+            return ours > theirs
+        a, b = self.source, other.source
+        if a.topic_id and (a.topic_id, a.partition) == (b.topic_id, b.partition):
+            return a.offset > b.offset
+        # A tie goes the same way in every sink: to the partition that was added later.
+        return (a.timestamp, a.partition, a.offset) > (b.timestamp, b.partition, b.offset)
