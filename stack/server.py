@@ -56,8 +56,11 @@ def wait_until(
 class Server:
     """Runs `command` with its output in `log`. It is ready once the output holds `ready_line`."""
 
-    def __init__(self, command: list[str], log: Path, ready_line: str) -> None:
+    def __init__(
+        self, command: list[str], log: Path, ready_line: str, user: str | None = None
+    ) -> None:
         self.log = log
+        self._user = user
         self._command = command
         self._ready_line = ready_line
         self._process: subprocess.Popen[bytes] | None = None
@@ -65,7 +68,7 @@ class Server:
     def launch(self) -> None:
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
-                self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, user=self._user
             )
 
     def wait(self) -> None:

@@ -1,6 +1,6 @@
 """Real servers for the whole session, and names of its own on them for each test.
 
-To reuse a running `scripts/stack`, put its addresses in TEST_KAFKA and TEST_REDIS.
+To reuse a running `scripts/stack`, put its addresses in TEST_KAFKA, TEST_REDIS and TEST_POSTGRES.
 """
 
 import os
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from stack import Kafka, MissingProgram, Redis
+from stack import Kafka, MissingProgram, Postgres, Redis
 
 
 @contextmanager
@@ -23,14 +23,17 @@ def skip_if_missing():
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"kafka_servers", "redis_url"} & set(item.fixturenames):
+        if {"kafka_servers", "redis_url", "postgres_server"} & set(item.fixturenames):
             item.add_marker("servers")
 
 
 @pytest.fixture(autouse=True)
-def _no_settings_from_the_shell(monkeypatch):
+def _no_settings_from_the_shell(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("ZHENPING_")]:
         monkeypatch.delenv(name)
+    # Nor the developer's own database, which is the default.
+    own = tmp_path_factory.getbasetemp() / f"{uuid.uuid4().hex}.db"
+    monkeypatch.setenv("ZHENPING_DATABASE_URL", f"sqlite:///{own}")
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +52,43 @@ def redis_url(tmp_path_factory):
         return
     with skip_if_missing(), Redis(tmp_path_factory.mktemp("redis")) as redis:
         yield redis.url
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if url := os.environ.get("TEST_POSTGRES"):
+        yield url
+        return
+    with skip_if_missing(), Postgres("fsync=off") as postgres:
+        yield postgres.url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty schema of this test's own, which is much quicker to make than a database."""
+    import psycopg
+
+    name = f"t{uuid.uuid4().hex[:10]}"
+    with psycopg.connect(postgres_server, autocommit=True) as admin:
+        admin.execute(f"CREATE SCHEMA {name}")
+        yield f"{postgres_server}?options=-csearch_path%3D{name}"
+        admin.execute(f"DROP SCHEMA {name} CASCADE")
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.servers)])
+def database_url(request, monkeypatch):
+    """Runs a test on both databases, and puts the address into the environment."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("ZHENPING_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    return os.environ["ZHENPING_DATABASE_URL"]
+
+
+@pytest.fixture
+def store(database_url):
+    from zhenping_store import Store, StoreSettings
+
+    with Store(StoreSettings(database_url=database_url)) as opened:
+        yield opened
 
 
 def service_environment(kafka_servers, redis_url):

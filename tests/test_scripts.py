@@ -1,4 +1,4 @@
-"""scripts/test on a machine that has no Java, Maven or Redis, and no way to install them."""
+"""scripts/test on a machine that has no Java, Maven or servers, and no way to install them."""
 
 import shutil
 import subprocess
@@ -22,7 +22,7 @@ def test_it_runs_the_other_tests_and_says_what_it_left_out(bare_path):
     done = subprocess.run([SCRIPT], env=bare_path, capture_output=True, text=True)
     assert done.returncode == 0
     assert done.stdout.endswith("pytest -m not servers\n")
-    assert done.stderr.endswith("install: java (17 or later) maven redis-server\n")
+    assert done.stderr.endswith("install: java (17 or later) maven redis-server postgresql\n")
     assert "install: chromium\n" in done.stderr
     assert "helm kube-apiserver etcd docker-compose bwrap promtool\n" in done.stderr
 

@@ -1,0 +1,1 @@
+"""A case is an alert as staff work it: with a status, an assignee and a history."""

@@ -1,0 +1,158 @@
+"""The one way in for verdicts, from the stream and from files alike."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, bindparam, null, select, tuple_
+
+from zhenping_store.cases import raising
+from zhenping_store.columns import milliseconds
+from zhenping_store.database import Database
+from zhenping_store.rollups import roll_up
+from zhenping_store.rows import Key, Prepared, decoded, encoded, is_before_shops
+from zhenping_store.tables import cases, deletions, labels, mentions, reviews, verdicts
+
+Stored = Row[*tuple[Any, ...]]
+
+
+class Added(NamedTuple):
+    new: int = 0
+    changed: int = 0
+    deleted: int = 0
+    unchanged: int = 0
+    """The store already had this version or a later one."""
+    raised: int = 0
+
+    def plus(self, other: "Added") -> "Added":
+        return Added(*(a + b for a, b in zip(self, other, strict=True)))
+
+
+class Intake:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, batch: Sequence[Prepared], facts: Mapping[str, object] = {}) -> Added:
+        """Commits the reviews, their cases, the roll-ups and `facts` together, or none of them.
+
+        Only the latest version of a review counts, so a batch may come twice or out of order.
+        """
+        database = self._database
+        with database.writing() as connection:
+            database.dialect.exclude_others(connection)
+            added = self._add(connection, batch) if batch else Added()
+            for name, value in facts.items():
+                database.set_fact(connection, name, value)
+        if added.deleted:
+            database.dialect.drop_old_pages()
+        return added
+
+    def _add(self, connection: Connection, batch: Sequence[Prepared]) -> Added:
+        database, now = self._database, self._database.now()
+        stored = self._stored(connection, [review.key for review in batch])
+        latest: dict[Key, Prepared] = {}
+        for review in _with_shops(batch, stored):
+            if review.key not in latest or not latest[review.key].version.is_after(review.version):
+                latest[review.key] = review
+        self._move_to_shops(connection, latest, stored)
+        taken, repeated = [], []
+        for key, review in latest.items():
+            if not (old := stored.get(key)):
+                taken.append(review)
+            elif not (version := decoded(old.version)).is_after(review.version):
+                if old.fingerprint != review.fingerprint:
+                    taken.append(review)
+                elif version != review.version:
+                    repeated.append({"that": old.id, "version": encoded(review.version)})
+        if repeated:
+            connection.execute(reviews.update().where(reviews.c.id == bindparam("that")), repeated)
+
+        replaced = [old for review in taken if (old := stored.get(review.key))]
+        remove(database, connection, [old.id for old in replaced if old.id])
+        for old in replaced:
+            if not old.id:
+                key_is = tuple_(*deletions.primary_key) == (old.review_id, old.shop_id)
+                connection.execute(deletions.delete().where(key_is))
+        kept = [review for review in taken if review.cells]
+        deleted = [review for review in taken if not review.cells]
+        self._insert(connection, kept, milliseconds(now))
+        self._note_deletions(connection, deleted, milliseconds(now))
+        raised = raising.follow(database, connection, taken, now)
+        changed = sum(review.key in stored for review in kept)
+        return Added(len(kept) - changed, changed, len(deleted), len(latest) - len(taken), raised)
+
+    def _stored(self, connection: Connection, keys: Sequence[Key]) -> dict[Key, Stored]:
+        """A deletion has no `id`."""
+        ids, among = [review_id for _, review_id in keys], self._database.dialect.among
+        found = {}
+        for table in reviews, deletions:
+            own = (table.c.get(name, null().label(name)) for name in ("id", "fingerprint"))
+            query = select(table.c.shop_id, table.c.review_id, table.c.version, *own)
+            for row in connection.execute(query.where(among(table.c.review_id, ids))):
+                found[row[0], row[1]] = row
+        return found
+
+    def _move_to_shops(
+        self, connection: Connection, latest: dict[Key, Prepared], stored: dict[Key, Stored]
+    ) -> None:
+        """Release 0.1 named no shops. Its review gives way to one of the same id that has one."""
+        for shop, review_id in [key for key in latest if key[0] and key not in stored]:
+            key = "", review_id
+            if key in latest and is_before_shops(latest[key].version):
+                del latest[key]
+            if (old := stored.get(key)) and old.id and is_before_shops(decoded(old.version)):
+                stored[shop, review_id] = stored.pop(key)
+                for table in cases, labels:
+                    its = table.c.review_id == review_id, table.c.shop_id == ""
+                    connection.execute(table.update().where(*its), {"shop_id": shop})
+
+    def _insert(self, connection: Connection, kept: Sequence[Prepared], arrived: int) -> None:
+        if not kept:
+            return
+        dialect = self._database.dialect
+        ids = self._database.take_numbers(connection, "review", len(kept))
+        numbered = list(zip(ids, kept, strict=True))
+        rows = [
+            (n, encoded(r.version), arrived, *r.key, r.fingerprint, *r.cells) for n, r in numbered
+        ]
+        dialect.append(connection, reviews, rows)
+        dialect.append(connection, verdicts, [(n, r.body) for n, r in numbered])
+        dialect.append(connection, mentions, [(n, *m) for n, r in numbered for m in r.mentions])
+        dialect.index_words(connection, ((n, r.cells[-1]) for n, r in numbered))
+        for source in reviews, mentions:
+            roll_up(connection, dialect, source, source.c.id.between(ids[0], ids[-1]), 1)
+
+    def _note_deletions(
+        self, connection: Connection, deleted: Sequence[Prepared], arrived: int
+    ) -> None:
+        """Remembered, so that an older version which comes late does not bring the text back."""
+        if not deleted:
+            return
+        rows = [(*review.key[::-1], encoded(review.version), arrived) for review in deleted]
+        self._database.dialect.append(connection, deletions, rows)
+        its = labels.c.shop_id == bindparam("shop"), labels.c.review_id == bindparam("review")
+        keys = [{"shop": review.key[0], "review": review.key[1]} for review in deleted]
+        connection.execute(labels.delete().where(*its), keys)
+
+
+def _with_shops(batch: Sequence[Prepared], stored: Mapping[Key, Stored]) -> Iterator[Prepared]:
+    """A tombstone knows only its key. It is for the review with no shop, or for the only one."""
+    shops: dict[str, set[str]] = {r.key[1]: set() for r in batch if not r.cells and not r.key[0]}
+    for shop, review_id in (*stored, *(review.key for review in batch if review.cells)):
+        if review_id in shops:
+            shops[review_id].add(shop)
+    for review in batch:
+        if not review.cells and not review.key[0] and len(only := shops[review.key[1]]) == 1:
+            review = review._replace(key=(min(only), review.key[1]))
+        yield review
+
+
+def remove(database: Database, connection: Connection, ids: Sequence[int]) -> None:
+    """Takes reviews out of every table and index but those of cases and labels."""
+    if not ids:
+        return
+    dialect = database.dialect
+    dialect.unindex_words(connection, dialect.among(reviews.c.id, ids))
+    for source in reviews, mentions:
+        roll_up(connection, dialect, source, dialect.among(source.c.id, ids), -1)
+    for table in reviews, mentions, verdicts:
+        connection.execute(table.delete().where(dialect.among(table.c.id, ids)))

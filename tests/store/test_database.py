@@ -1,0 +1,153 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from pydantic import ValidationError
+
+from stack import free_port
+from tests.store.verdicts import complaint, deletion, on, verdict
+from zhenping_schemas.versions import Source
+from zhenping_store import Label, Selection, Store, StoreSettings, StoreUnavailable, WrongDatabase
+from zhenping_store.rows import prepare
+from zhenping_store.sessions import Session
+from zhenping_store.tables import metadata
+
+
+def test_the_migrations_make_the_tables_that_the_code_expects(store):
+    def is_declared(name, *_):
+        return not (name or "").startswith(("review_search", "zhenping_version"))
+
+    with store.database.reading() as connection:
+        options = {"include_name": is_declared, "compare_type": False}
+        context = MigrationContext.configure(connection, opts=options)
+        assert compare_metadata(context, metadata) == []
+
+
+def test_replicas_may_start_together_on_an_empty_database(database_url):
+    def start(number):
+        with Store(StoreSettings(database_url=database_url)) as store:
+            return store.add([verdict(f"r{number}")]).new
+
+    with ThreadPoolExecutor(4) as threads:
+        assert sum(threads.map(start, range(4))) == 4
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("UPDATE zhenping_version SET version_num = '2'", "later release"),
+        ("DROP TABLE zhenping_version", "another program's table"),
+    ],
+)
+def test_a_database_that_is_not_this_releases_is_refused(store, change, message):
+    with store.database.writing() as connection:
+        connection.exec_driver_sql(change)
+    with Store(store.settings) as again, pytest.raises(WrongDatabase, match=message):
+        again.add([])
+
+
+def test_a_bad_address_is_named_without_its_password(tmp_path):
+    down = StoreSettings(database_url=f"postgresql://u:hush@127.0.0.1:{free_port()}/d")
+    with pytest.raises(StoreUnavailable, match="ZHENPING_DATABASE_URL") as failure:
+        Store(down).add([])
+    assert "hush" not in str(failure.value)
+    with pytest.raises(ValidationError, match="sqlite:///FILE"):
+        StoreSettings(database_url="mysql://u:hush@host/d")
+    (tmp_path / "x.csv").write_text("评价内容\n" * 100)
+    with pytest.raises(WrongDatabase, match="not a database"):
+        Store(StoreSettings(database_url=f"sqlite:///{tmp_path}/x.csv")).add([])
+
+
+def test_an_older_version_that_comes_late_changes_nothing(store):
+    def send(offset, said):
+        source = Source("reviews", 0, offset, 1000 - offset, "id")
+        return store.intake.add([prepare(said, source, store.settings.time_zone)])
+
+    send(1, verdict("r1"))
+    send(3, verdict("r1"))
+    assert send(2, complaint("r1")).unchanged == 1
+    send(5, deletion("r1"))
+    assert send(4, complaint("r1")).unchanged == 1
+    assert store.reviews.get("r1") is None
+    assert send(6, complaint("r1")).raised == 1
+
+
+def test_a_file_that_comes_again_undoes_no_later_edit(store):
+    may = [verdict("r1"), complaint("r2")]
+    store.adder("may")(may)
+    store.adder("june")([complaint("r1")])
+    assert store.adder("may")(may).unchanged == 2
+    assert store.reviews.get("r1").level == "complaint"
+
+
+def test_a_deleted_text_is_in_no_table_and_no_file(store):
+    store.add([complaint("r1", "洗衣机把狗吓跑了"), verdict("r2")])
+    store.steps.take(store.cases.of_review("r1").number, "resolve", "a")
+    store.add([deletion("r1")])
+    assert store.reviews.page(Selection(q="狗")).total == 0
+    with store.database.reading() as connection:
+        cells = [
+            c for t in metadata.sorted_tables for r in connection.execute(t.select()) for c in r
+        ]
+    stored = b"".join(c if isinstance(c, bytes) else str(c).encode() for c in cells)
+    if (url := store.settings.database()).drivername == "sqlite":
+        path = Path(url.database)
+        stored += b"".join(each.read_bytes() for each in path.parent.glob(f"{path.name}*"))
+    assert "很好用".encode() in stored
+    assert "吓跑".encode() not in stored
+
+
+def test_any_text_and_any_id_can_be_stored(store):
+    odd = "a\0'\\\t\n%😀" + "𠀀" * 248
+    store.add([complaint(odd, "坏\0了\\N", shop_id=odd, product_id=odd, order_id=odd, variant=odd)])
+    case = store.steps.take(store.cases.of_review(odd).number, "resolve", "a", note=odd)
+    assert case.alert.text == "坏\0了\\N"
+    assert store.reviews.page(Selection(q="\0了", product_id=odd)).total == 1
+
+
+def test_the_days_follow_a_change_of_time_zone(store):
+    store.add([complaint("r1", created_at=on(2, 20))])
+    store.keep_up()
+    with Store(StoreSettings(**dict(store.settings) | {"time_zone": "UTC"})) as moved:
+        moved.keep_up()
+        day = Selection(start=date(2026, 5, 2), end=date(2026, 5, 2))
+        assert (
+            moved.figures.counts(day).reviews == moved.mentions.counts("theme", day)[0].reviews == 1
+        )
+
+
+def test_sessions_and_marks_end(store):
+    secret = store.sessions.begin(Session("a", "token"), timedelta(hours=1))
+    assert store.sessions.get(secret) == ("a", "token")
+    assert [store.marks.take("lease", who, 60) for who in "aba"] == [True, False, True]
+    later = store.database.now() + timedelta(hours=2)
+    store.database.now = lambda: later
+    assert store.sessions.get(secret) is store.marks.get("lease") is None
+    assert store.marks.take("lease", "b", 60)
+
+
+def test_a_label_that_was_asked_for_waits_until_it_is_given(store):
+    asked = [Label(review_id=f"r{n}", source="teach", text="一般") for n in range(2)]
+    store.labels.ask(asked)
+    store.labels.put(store.labels.waiting()[0].model_copy(update={"level": "remark"}))
+    store.labels.ask(asked)
+    assert store.labels.progress() == {"teach": (1, 2)}
+    assert [label.review_id for label in store.labels.waiting(9)] == ["r1"]
+
+
+def test_a_tombstone_deletes_the_only_review_of_its_id(store):
+    store.add([verdict("r1", shop_id="a"), verdict("r2", shop_id="a"), verdict("r2", shop_id="b")])
+    store.add([verdict("r3", shop_id="a"), deletion("r3"), deletion("r1"), deletion("r2")])
+    assert [each.review_id for each in store.reviews.page(Selection()).reviews] == ["r2", "r2"]
+
+
+def test_a_review_from_before_shops_gives_way_to_its_version_with_one(store):
+    old = Source("reviews.scored", 0, 0, -1000)
+    store.intake.add([prepare(complaint("r1"), old, store.settings.time_zone)])
+    store.steps.take(store.cases.of_review("r1").number, "claim", "a")
+    store.add([complaint("r1", shop_id="s", follow_up="还在漏")])
+    assert store.figures.counts(Selection()).reviews == 1
+    assert store.cases.of_review("r1", "s").assignee == "a"
