@@ -16,10 +16,10 @@ from sklearn.svm import LinearSVC
 from zhenping import Scorer
 from zhenping.arrays import Floats
 from zhenping_cli.labels import read_labelled
-from zhenping_training.alert_figures import COMPLAINT_RATE, alert_curve
-from zhenping_training.evaluation import evaluate
-from zhenping_training.labelled import LabelledReview, corrected, read_hashes
-from zhenping_training.noise import character_ngrams
+from zhenping_training.data.labelled import LabelledReview, corrected, read_hashes
+from zhenping_training.data.noise import character_ngrams
+from zhenping_training.evaluation.alerts import COMPLAINT_RATE, alert_curve
+from zhenping_training.evaluation.figures import evaluate
 
 HERE = Path(__file__).parent
 SHOP_SETS = ("shopping", "takeaway", "jd_stars", "jd21")

@@ -9,12 +9,16 @@ from pydantic_core import from_json
 
 from zhenping_files.reader import read_reviews
 from zhenping_files.rows import FileError, ReviewRow
-from zhenping_training.labelled import LabelledReview
+from zhenping_training.data.labelled import LabelledReview
 
 _COLUMNS = {
     "sentiment": ("sentiment", "label", "情感", "情感倾向", "标签"),
     "category": ("category", "cat", "类别", "品类"),
+    "level": ("level",),
+    "topics": ("topics",),
+    "quote": ("quote",),
     "opinions": ("opinions",),
+    "problems": ("problems",),
 }
 _SENTIMENTS = {
     word: sentiment

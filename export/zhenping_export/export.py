@@ -10,6 +10,7 @@ from zhenping.graph import onnx_graph
 from zhenping.vocabulary import PAD, RESERVED
 from zhenping_export.conversion import to_onnx
 from zhenping_export.trained import ExportError, TrainedModel
+from zhenping_export.weights import packed_weights
 
 # On a logit. It moves a probability by a quarter of this at most.
 _TOLERANCE = 2e-3
@@ -19,11 +20,13 @@ def export(model: TrainedModel, bundle: Path) -> str:
     """Returns the bundle's name. Raises ExportError, having written nothing, if a check fails."""
     if bundle.exists() and not (bundle / MANIFEST).exists() and any(bundle.iterdir()):
         raise ExportError(f"{bundle} holds files and is not a bundle. Name a new folder.")
+    if model.encoder:
+        raise ExportError("This model is a teacher. Give it to `zhenping train --teacher`.")
     converted = to_onnx(model.network)
     check_fused(converted)
     graph = converted.SerializeToString()
     check_agreement(model, graph)
-    write_bundle(bundle, model.spec, graph)
+    write_bundle(bundle, model.spec, graph, packed_weights(model.network))
     return load_bundle(bundle).name
 
 

@@ -22,12 +22,15 @@ class ExportError(ZhenpingError):
 class _Description(BaseModel):
     format_version: Literal[1] = 1
     spec: ModelSpec
+    encoder: str | None = None
 
 
 @dataclass(frozen=True)
 class TrainedModel:
     spec: ModelSpec
     network: keras.Model
+    # The frozen encoder whose vectors a teacher's network takes in place of ids.
+    encoder: str | None = None
 
     def graph(self, ids: Ints) -> dict[str, Floats]:
         """The network as a zhenping.graph.Graph."""
@@ -36,7 +39,8 @@ class TrainedModel:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.network.save(folder / _NETWORK)
-        (folder / _DESCRIPTION).write_text(_Description(spec=self.spec).model_dump_json(), "utf-8")
+        description = _Description(spec=self.spec, encoder=self.encoder)
+        (folder / _DESCRIPTION).write_text(description.model_dump_json(), "utf-8")
 
 
 def load_trained(folder: Path) -> TrainedModel:
@@ -53,4 +57,4 @@ def load_trained(folder: Path) -> TrainedModel:
         ) from None
     except ValueError as error:
         raise ExportError(f"Cannot load {folder / _NETWORK}: {error}") from None
-    return TrainedModel(description.spec, network)
+    return TrainedModel(description.spec, network, description.encoder)

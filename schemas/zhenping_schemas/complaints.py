@@ -24,6 +24,7 @@ Topic = Literal[
 ]
 AlertReason = Literal["urgent", "fake_positive", "unrated", "complaint"]
 
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 LEVELS: tuple[Level, ...] = get_args(Level)
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 ASPECT_OF: dict[Topic, Aspect] = {

@@ -10,10 +10,12 @@ from pydantic import BaseModel, ValidationError
 from zhenping.spec import ModelSpec
 from zhenping_schemas.errors import ZhenpingError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_BUNDLE = Path(__file__).parent / "default_bundle"
 MANIFEST = "bundle.json"
 GRAPH = "model.onnx"
+# The network as Keras holds it, to train on from. Scoring never reads it.
+WEIGHTS = "weights.npz"
 _SPEC_FILES = {part: f"{part}.json" for part in ModelSpec.model_fields}
 
 
@@ -40,10 +42,8 @@ def load_bundle(folder: Path) -> Bundle:
     """Read a bundle whole, or raise BundleError with the reason."""
     try:
         manifest = _read_manifest(folder)
-        files = {name: (folder / name).read_bytes() for name in (GRAPH, *_SPEC_FILES.values())}
-        for name, content in files.items():
-            if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
-                raise BundleError(f"The bundle {folder} is damaged: {name} fails its checksum.")
+        names = (GRAPH, *_SPEC_FILES.values())
+        files = {name: _read_checked(folder, name, manifest) for name in names}
         spec = ModelSpec(**{part: orjson.loads(files[name]) for part, name in _SPEC_FILES.items()})
     except OSError as error:
         raise BundleError(f"Cannot read the bundle: {error.filename}: {error.strerror}.") from None
@@ -53,6 +53,19 @@ def load_bundle(folder: Path) -> Bundle:
         raise BundleError(f"The bundle {folder} is damaged: {where}: {fault['msg']}.") from None
     digest = hashlib.sha256(orjson.dumps(manifest.sha256, option=orjson.OPT_SORT_KEYS))
     return Bundle(f"{spec.settings.recipe}-{digest.hexdigest()[:6]}", spec, files[GRAPH])
+
+
+def read_weights(folder: Path) -> bytes | None:
+    """None for a bundle that was written without them."""
+    manifest = _read_manifest(folder)
+    return _read_checked(folder, WEIGHTS, manifest) if WEIGHTS in manifest.sha256 else None
+
+
+def _read_checked(folder: Path, name: str, manifest: _Manifest) -> bytes:
+    content = (folder / name).read_bytes()
+    if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
+        raise BundleError(f"The bundle {folder} is damaged: {name} fails its checksum.")
+    return content
 
 
 def _read_manifest(folder: Path) -> _Manifest:
@@ -70,13 +83,15 @@ def _read_manifest(folder: Path) -> _Manifest:
     return _Manifest.model_validate_json(content)
 
 
-def write_bundle(folder: Path, spec: ModelSpec, graph: bytes) -> None:
+def write_bundle(folder: Path, spec: ModelSpec, graph: bytes, weights: bytes | None = None) -> None:
     """Write the manifest last, so that a half-written bundle never loads."""
     parts = spec.model_dump()
     files = {GRAPH: graph} | {
         name: orjson.dumps(parts[part], option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
         for part, name in _SPEC_FILES.items()
     }
+    if weights is not None:
+        files[WEIGHTS] = weights
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)

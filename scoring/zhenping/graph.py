@@ -7,21 +7,27 @@ import onnxruntime
 
 from zhenping.arrays import Floats, Ints
 from zhenping.bundle import BundleError
-from zhenping_schemas import Aspect, Sentiment
+from zhenping_schemas import Sentiment
+from zhenping_schemas.complaints import TOPICS
 
-# Token ids of shape (windows, length) to logits by name. Only `negative` is required.
+# Token ids of shape (windows, length) to logits by name. Only `negative` is required, and the last
+# three come together.
 #   negative, neutral  (windows, 1)
 #   category           (windows, categories)
-#   tags               (windows, length, TAG_CHANNELS)
+#   level              (windows, 3): at least a remark, at least a complaint, urgent
+#   topics             (windows, topics)
+#   marks              (windows, length, MARK_CHANNELS)
 Graph = Callable[[Ints], Mapping[str, Floats]]
 
 INPUT = "ids"
-OPINION_KINDS: list[tuple[Aspect, Sentiment]] = [
-    (aspect, sentiment) for aspect in get_args(Aspect) for sentiment in get_args(Sentiment)
-]
-# Per token: whether it is inside an opinion, whether it begins one, and then the opinion's kind.
-INSIDE, BEGINS, FIRST_KIND = range(3)
-TAG_CHANNELS = FIRST_KIND + len(OPINION_KINDS)
+SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
+REMARK, COMPLAINT, URGENT = range(3)
+# Per token: whether it is inside a negative opinion, whether inside another, whether it begins
+# either, whether that other is neutral, and then the opinion's topic.
+PROBLEM, PRAISE, BEGINS, NEUTRAL, FIRST_TOPIC = range(5)
+MARK_CHANNELS = FIRST_TOPIC + len(TOPICS)
+# The category of goods that are none of the others. A verdict shows it as null.
+OTHER_GOODS = "other"
 
 
 def onnx_graph(model: bytes) -> Graph:
@@ -36,8 +42,5 @@ def onnx_graph(model: bytes) -> Graph:
         session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # The runtime's errors share no narrower base.
         raise BundleError(f"ONNX Runtime cannot load the bundle's graph: {error}") from None
-    # The session keeps the file's bytes only to start again on another provider.
-    session.disable_fallback()
-    session._model_bytes = None
     names = [output.name for output in session.get_outputs()]
     return lambda ids: dict(zip(names, session.run(names, {INPUT: ids}), strict=True))

@@ -28,7 +28,11 @@ class Cleaning(_Frozen):
 
 
 class Thresholds(_Frozen):
+    # The chances from which a review is a remark, a complaint, and an urgent one.
+    remark: Probability = 0.5
     alert: Probability = 0.9
+    urgent: Probability = 0.5
+    topic: Probability = 0.4
     fake_negative: Probability = 0.05
     deep_positive: Probability = 0.05
     deep_negative: Probability = 0.95
@@ -39,7 +43,7 @@ class Thresholds(_Frozen):
 
 
 class Calibration(_Frozen):
-    """p_negative is sigmoid(scale * logit + shift)."""
+    """A chance is sigmoid(scale * logit + shift)."""
 
     scale: float = 1.0
     shift: float = 0.0
@@ -61,6 +65,8 @@ class ModelSettings(_Frozen):
     lengths: Annotated[tuple[Annotated[int, Field(gt=0)], ...], Field(min_length=1)]
     categories: tuple[str, ...] = ()
     calibration: Calibration = Calibration()
+    # For a graph that gives `level`. Without one, a review complains by its p_negative.
+    level_calibration: tuple[Calibration, Calibration, Calibration] | None = None
     thresholds: Thresholds = Thresholds()
     reference: Reference | None = None
 

@@ -13,7 +13,7 @@ from tests.desk.rig import Rig, act, complaint, ids, wait_for_alerts
 from tests.runtime.kafka.threads import no_client_left
 from zhenping_alerts.connection import connect
 from zhenping_files import read_reviews
-from zhenping_training.labelled import LabelledReview
+from zhenping_training.data.labelled import LabelledReview
 
 
 def lose_redis(settings):

@@ -9,7 +9,7 @@ from zhenping.spec import ModelSettings, ModelSpec
 from zhenping.vocabulary import RESERVED
 from zhenping_export import export as exporting
 from zhenping_export.trained import ExportError, TrainedModel, load_trained
-from zhenping_training.cleaning_rules import standard_cleaning
+from zhenping_training.data.cleaning_rules import standard_cleaning
 
 
 def tiny(seed=0, **embedding):

@@ -4,7 +4,7 @@ from tests.training.reviews import made_up
 from tests.training.tiny_bert import save_tiny_bert
 from zhenping import Scorer
 from zhenping_training import train as training
-from zhenping_training.written_samples import written_samples
+from zhenping_training.data.written_samples import written_samples
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from zhenping import Verdict
-from zhenping_training.alert_figures import alert_curve
-from zhenping_training.calibration import alert_threshold
-from zhenping_training.evaluation import evaluate
-from zhenping_training.html_report import html_report
-from zhenping_training.labelled import LabelledReview, TrainingError, text_hash
+from zhenping_training.data.labelled import LabelledReview, TrainingError, text_hash
+from zhenping_training.evaluation.alerts import alert_curve
+from zhenping_training.evaluation.figures import evaluate
+from zhenping_training.evaluation.html_report import html_report
+from zhenping_training.fitting.calibration import alert_threshold
 
 
 def verdict(p_negative, category=None, opinions=()):

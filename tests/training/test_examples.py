@@ -3,15 +3,15 @@ import pytest
 
 from zhenping.bundle import DEFAULT_BUNDLE, load_bundle
 from zhenping.graph import OPINION_KINDS
-from zhenping_training.batches import Batches
-from zhenping_training.examples import RECOMBINED, VARIED, Example
-from zhenping_training.labelled import LabelledOpinion, LabelledReview
-from zhenping_training.noise import doubted
-from zhenping_training.recombining import recombined
-from zhenping_training.second_opinion import with_svm
-from zhenping_training.teaching import taught
-from zhenping_training.variations import variations
-from zhenping_training.written_samples import written_samples
+from zhenping_training.data.examples import RECOMBINED, VARIED, Example
+from zhenping_training.data.labelled import LabelledOpinion, LabelledReview
+from zhenping_training.data.noise import doubted
+from zhenping_training.data.recombining import recombined
+from zhenping_training.data.written_samples import written_samples
+from zhenping_training.distillation.answers import taught
+from zhenping_training.distillation.second_opinion import with_svm
+from zhenping_training.distillation.variations import variations
+from zhenping_training.fitting.batches import Batches
 
 
 @pytest.fixture(scope="module")

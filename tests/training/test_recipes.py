@@ -11,7 +11,7 @@ from zhenping import Scorer
 from zhenping.spec import ModelSettings, ModelSpec
 from zhenping.tokenizer import Tokenizer
 from zhenping.vocabulary import RESERVED
-from zhenping_training.own_cleaning import cleaning_for
+from zhenping_training.data.own_cleaning import cleaning_for
 from zhenping_training.recipes import RECIPES, Options, Shallow, stacked_lstm, vectors
 from zhenping_training.recipes.recipe import token_ids
 

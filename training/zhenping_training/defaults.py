@@ -1,5 +1,5 @@
 """Defaults that both `Options` and `--help` need. Every command imports this, so it stays light."""
 
 ENCODER = "hf://google-bert/bert-base-chinese"
-VARIATIONS = 8
+VARIATIONS = 1.0
 SVM_SHARE = 0.2

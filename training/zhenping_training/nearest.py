@@ -6,7 +6,7 @@ from zhenping.bundle import Bundle
 from zhenping.cleaning import Cleaner
 from zhenping.vocabulary import RESERVED
 from zhenping_training.bundle_weights import BundleWeights
-from zhenping_training.labelled import TrainingError
+from zhenping_training.data.labelled import TrainingError
 
 
 def nearest_words(bundle: Bundle, word: str, count: int) -> list[tuple[str, float]]:

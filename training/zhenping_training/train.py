@@ -8,32 +8,40 @@ from dataclasses import replace
 from pathlib import Path
 
 import keras
+import numpy as np
 from rich.progress import Progress
 
 from zhenping.spec import ModelSettings, ModelSpec
 from zhenping_export.trained import TrainedModel
-from zhenping_training.batches import Batches
-from zhenping_training.calibration import calibrated
-from zhenping_training.examples import Example, as_example, as_given
-from zhenping_training.fitting import fit
-from zhenping_training.labelled import LabelledReview, TrainingError
-from zhenping_training.lessons import with_teacher, without_doubted_labels
-from zhenping_training.own_cleaning import cleaning_for
-from zhenping_training.precision import round_tables, set_encoder_policy
+from zhenping_training.data.examples import (
+    VARIED,
+    Example,
+    as_example,
+    as_given,
+    with_level_from_stars,
+)
+from zhenping_training.data.labelled import LabelledReview, TrainingError
+from zhenping_training.data.noise import without_doubted_labels
+from zhenping_training.data.own_cleaning import cleaning_for
+from zhenping_training.data.recombining import recombined
+from zhenping_training.data.words import choose_vocabulary, is_chinese_set
+from zhenping_training.data.written_samples import written_samples
+from zhenping_training.distillation.distil import graph_of, with_teacher
+from zhenping_training.distillation.encoder import Encoder
+from zhenping_training.distillation.vector_store import vector_store
+from zhenping_training.fitting.batches import Batches
+from zhenping_training.fitting.calibration import UNCALIBRATED, calibrated
+from zhenping_training.fitting.loop import fit
+from zhenping_training.fitting.precision import round_tables
+from zhenping_training.fitting.resuming import forget_training
+from zhenping_training.fitting.shallow import shallow_network
 from zhenping_training.recipes import Options, Recipe, Shallow, recipe_named
-from zhenping_training.recombining import recombined
-from zhenping_training.resuming import forget_training
-from zhenping_training.shallow_fitting import shallow_network
-from zhenping_training.words import choose_vocabulary, is_chinese_set
-from zhenping_training.written_samples import written_samples
 
 MIN_PER_CLASS = 20
 _DEV_SHARE = 0.05
-# Written samples are scarce. They are shown once more among this many examples, twice more among
-# four times as many, and so on.
+# Among this many examples, the scarce ones are shown once more: those that were written, and those
+# with a fault whose level is known. Among four times as many they are shown twice more.
 _EXAMPLES_PER_SHOWING = 150_000
-# Real reviews with labelled opinions are scarcer still.
-_OPINION_SHOWINGS = 4
 
 
 def train(
@@ -43,19 +51,27 @@ def train(
     options: Options,
     folder: Path,
     progress: Progress,
+    untaught: Sequence[LabelledReview] = (),
 ) -> TrainedModel:
-    """Train, calibrate and save to `folder`. Without `dev`, a part of `reviews` is held out."""
+    """Train, calibrate and save to `folder`. Without `dev`, a part of `reviews` is held out.
+
+    `untaught` are more reviews to learn from, which a teacher is not asked about.
+    """
     recipe = recipe_named(name)
-    reviews = _distinct(reviews, dev)
+    asked = {review.text for review in reviews}
+    reviews = _distinct([*untaught, *reviews], dev)
     if isinstance(recipe, Shallow):
         reviews, dev = (reviews, dev) if dev else _split(reviews, options.seed)
         spec, network = shallow_network(name, recipe, reviews, options)
     else:
         spec, examples, dev = _prepared(name, recipe, reviews, dev, options, folder, progress)
+        examples = _with_made_ones(examples, asked, recipe, spec, options, folder, progress)
         options = replace(options, corpus=[example.text for example in as_given(examples)])
         network = _fitted(recipe, spec, examples, options, folder, progress)
     round_tables(network)
-    model = TrainedModel(calibrated(spec, TrainedModel(spec, network).graph, dev), network)
+    reads_vectors = isinstance(recipe, Recipe) and recipe.reads_vectors
+    model = TrainedModel(spec, network, options.encoder if reads_vectors else None)
+    model = replace(model, spec=calibrated(spec, graph_of(model, folder), dev))
     model.save(folder)
     forget_training(folder)
     return model
@@ -71,14 +87,14 @@ def _fitted(
 ) -> keras.Model:
     keras.utils.set_random_seed(options.seed)
     network = recipe.build(spec, options)
-    if options.mixed_precision:
-        set_encoder_policy(network, "mixed_bfloat16")
     batches = Batches(examples, spec, options.batch_size or recipe.batch_size)
     epochs = options.epochs or recipe.epochs
     rate = options.learning_rate or recipe.learning_rate
-    fit(network, batches, epochs, rate, options.seed, progress, folder)
+    inputs = vector_store(options.encoder, folder).vectors if recipe.reads_vectors else np.asarray
+    fit(network, batches, epochs, rate, options.seed, progress, folder, inputs)
     if options.mixed_precision:
-        set_encoder_policy(network, "float32")
+        trained, network = network, recipe.build(spec, replace(options, mixed_precision=False))
+        network.set_weights(trained.get_weights())
     return recipe.finish(network, spec, examples)
 
 
@@ -92,48 +108,61 @@ def _prepared(
     progress: Progress,
 ) -> tuple[ModelSpec, list[Example], Sequence[LabelledReview]]:
     """The model's spec, the examples to train on, and the reviews to calibrate on."""
-    if recipe.full_verdict:
+    has_levels = any(review.level for review in reviews)
+    if recipe.full_verdict and _fewest_polar(reviews) >= MIN_PER_CLASS:
         task = progress.add_task("Looking for wrong labels", total=None)
         reviews = without_doubted_labels(reviews, options.seed, folder)
         progress.remove_task(task)
     if not dev:
         reviews, dev = _split(reviews, options.seed)
 
-    learns_category = recipe.full_verdict or recipe.learns_category
+    learns_category = (recipe.full_verdict and not recipe.reads_vectors) or recipe.learns_category
     categories = tuple(sorted({r.category for r in reviews if r.category and learns_category}))
     examples = [as_example(review, categories) for review in reviews]
+    if not has_levels:
+        examples = [with_level_from_stars(example) for example in examples]
     texts = [review.text for review in reviews]
     takes_written = recipe.full_verdict and options.written_samples and is_chinese_set(texts)
     written = written_samples() if takes_written else []
     cleaning = cleaning_for(texts, options, recipe.strict_cleaning)
-    spec = ModelSpec(
-        settings=ModelSettings(
-            recipe=name, segmenter=recipe.segmenter, lengths=recipe.lengths, categories=categories
-        ),
-        cleaning=cleaning,
-        vocabulary=choose_vocabulary(texts, [e.text for e in written], cleaning, recipe.segmenter),
+    vocabulary = (
+        Encoder(options.encoder).vocabulary
+        if recipe.reads_vectors
+        else choose_vocabulary(texts, [e.text for e in written], cleaning, recipe.segmenter)
     )
+    settings = ModelSettings(
+        recipe=name,
+        segmenter=recipe.segmenter,
+        lengths=recipe.lengths,
+        categories=categories,
+        level_calibration=UNCALIBRATED if recipe.full_verdict else None,
+    )
+    spec = ModelSpec(settings=settings, cleaning=cleaning, vocabulary=vocabulary)
+    return spec, examples + written, dev
 
-    examples += written
-    scarce = {e.text: _OPINION_SHOWINGS for e in examples if e.opinions is not None}
-    scarce |= {e.text: 1 for e in written}
-    if options.teacher:
-        examples = with_teacher(examples, options.teacher, categories, options, folder, progress)
-    if written:
-        examples += _from_written(examples, scarce, recipe.recombined, options.seed)
-    return spec, examples, dev
 
-
-def _from_written(
-    examples: list[Example], scarce: dict[str, int], share: float, seed: int
+def _with_made_ones(
+    examples: list[Example],
+    asked: set[str],
+    recipe: Recipe,
+    spec: ModelSpec,
+    options: Options,
+    folder: Path,
+    progress: Progress,
 ) -> list[Example]:
+    """With the teacher's answers and variations, repeats of the scarce, and recombined reviews."""
+    scarce = {e.text for e in examples if e.kind or e.remark or e.praise}
+    if options.teacher:
+        rest = [e for e in examples if not (e.kind or e.text in asked)]
+        own = [e for e in examples if e.kind or e.text in asked]
+        categories = spec.settings.categories
+        examples = rest + with_teacher(own, options.teacher, categories, options, folder, progress)
+    if not recipe.recombined or not any(e.kind not in ("", VARIED) for e in examples):
+        return examples
     rounds = math.isqrt(len(examples) // _EXAMPLES_PER_SHOWING)
-    repeats = [e for e in examples for _ in range(rounds * scarce.get(e.text, 0))]
-    # Categories are shown twice where few reviews have one.
-    sorted_ones = [e for e in examples if e.category is not None]
-    repeats += sorted_ones if 3 * len(sorted_ones) < len(examples) else []
-    count = int(share * len(as_given(examples)) * max(1, rounds))
-    return repeats + recombined(examples, count, seed)
+    count = int(recipe.recombined * len(as_given(examples)) * max(1, rounds))
+    repeats = [example for example in examples if example.text in scarce] * rounds
+    return examples + repeats + recombined(examples, count, options.seed)
 
 
 def _distinct(
@@ -145,13 +174,18 @@ def _distinct(
     return distinct
 
 
-def require_both_classes(reviews: Sequence[LabelledReview], fewest: int) -> None:
+def _fewest_polar(reviews: Sequence[LabelledReview]) -> int:
     counts = Counter(review.sentiment for review in reviews)
-    if min(counts["positive"], counts["negative"]) < fewest:
+    return min(counts["positive"], counts["negative"])
+
+
+def require_both_classes(reviews: Sequence[LabelledReview], fewest: int) -> None:
+    counts = Counter(review.complains for review in reviews if review.level or review.is_polar)
+    if min(counts[False], counts[True]) < fewest:
         raise TrainingError(
-            f"Training needs at least {fewest} distinct positive and {fewest} "
-            f"negative reviews. The data has {counts['positive']} and {counts['negative']}. "
-            "A review takes its label from its sentiment or else from its stars."
+            f"Training needs at least {fewest} distinct contented and {fewest} "
+            f"complaining reviews. The data has {counts[False]} and {counts[True]}. "
+            "A review takes its label from its level, its sentiment or else its stars."
         )
 
 
@@ -161,8 +195,8 @@ def _split(
     """Hold out the same share of each class, and at least a few of each."""
     rng = random.Random(seed)
     dev: list[LabelledReview] = []
-    for sentiment in ("positive", "negative"):
-        own = [review for review in reviews if review.sentiment == sentiment]
+    for complains in (False, True):
+        own = [r for r in reviews if (r.level or r.is_polar) and r.complains == complains]
         dev += rng.sample(own, max(min(5, len(own)), int(_DEV_SHARE * len(own))))
     held_out = {review.text for review in dev}
     return [review for review in reviews if review.text not in held_out], dev

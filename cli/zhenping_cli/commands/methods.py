@@ -49,9 +49,9 @@ def tune(
     rows, decided = read_labelled(files, column or ()), read_labelled(decisions or ())
     words = read_words(dictionary)
 
-    from zhenping_training.labelled import TrainingError
+    from zhenping_training.data.labelled import TrainingError
+    from zhenping_training.evaluation.report import print_section
     from zhenping_training.recipes import Options
-    from zhenping_training.report import print_section
     from zhenping_training.tuning import tune as tuning
 
     with progress_bars() as progress:
@@ -100,9 +100,9 @@ def compare(
 
     reviews, tested = (read_labelled(paths or (), column or ()) for paths in (data, test))
 
-    from zhenping_training import comparing
+    from zhenping_training.evaluation import comparing
+    from zhenping_training.evaluation.report import print_section
     from zhenping_training.recipes import Options
-    from zhenping_training.report import print_section
 
     options = Options(
         epochs=epochs,

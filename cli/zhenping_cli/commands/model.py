@@ -12,7 +12,6 @@ from zhenping_cli.commands.training_options import (
     DictionaryOption,
     EncoderOption,
     EpochsOption,
-    MislabelledOption,
     OutputOption,
     StopwordsOption,
     VectorsOption,
@@ -29,12 +28,15 @@ def train(
         list[Path] | None,
         typer.Option(metavar="FILE...", help="Reviews to calibrate on. Otherwise 5% are held out."),
     ] = None,
-    mislabelled: MislabelledOption = None,
     teacher: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A trained model to distil.")
     ] = None,
+    untaught: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE...", help="More reviews, which the teacher need not read."),
+    ] = None,
     variations: Annotated[
-        int, typer.Option(min=0, help="Texts that the teacher labels, per review.")
+        float, typer.Option(min=0, help="Texts that the teacher labels, per review.")
     ] = defaults.VARIATIONS,
     svm_share: Annotated[
         float, typer.Option(min=0, max=1, help="The say of an SVM in the teacher's labels.")
@@ -58,10 +60,8 @@ def train(
     require_train_extra()
     from zhenping_cli.labels import read_labelled
     from zhenping_files.word_lists import read_words
-    from zhenping_training.labelled import corrected, read_hashes
 
-    reviews = read_labelled(data, column or ())
-    held_out = corrected(read_labelled(dev or (), column or ()), read_hashes(mislabelled))
+    reviews, held_out, more = (read_labelled(f or (), column or ()) for f in (data, dev, untaught))
 
     from zhenping_training import train as training
     from zhenping_training.recipes import Options, check_options
@@ -82,9 +82,10 @@ def train(
     )
     check_options([recipe], options)
     with progress_bars() as progress:
-        model = training.train(recipe, reviews, held_out, options, output, progress)
+        model = training.train(recipe, reviews, held_out, options, output, progress, more)
     typer.echo(f"Saved {output}, with the alert threshold {model.spec.settings.thresholds.alert}.")
-    typer.echo(f"Next: zhenping export {output} -o BUNDLE")
+    step = f"train --teacher {output} …" if model.encoder else f"export {output} -o BUNDLE"
+    typer.echo(f"Next: zhenping {step}")
 
 
 def export(
@@ -109,7 +110,6 @@ def evaluate(
     complaint_rate: Annotated[
         float, typer.Option(min=0.0001, max=1, help="The share of five-star reviews that complain.")
     ] = 0.03,
-    mislabelled: MislabelledOption = None,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a report with plots.")
     ] = None,
@@ -120,14 +120,14 @@ def evaluate(
     from zhenping import Scorer
     from zhenping_cli.labels import read_labelled
     from zhenping_cli.settings import load_settings
-    from zhenping_training import evaluation, report
-    from zhenping_training.labelled import read_hashes
+    from zhenping_training.evaluation import figures as evaluation
+    from zhenping_training.evaluation import report
 
     scorer = Scorer(model or load_settings(context.obj).model)
     reviews = read_labelled(files, column or ())
-    result = evaluation.evaluate(scorer, reviews, complaint_rate, read_hashes(mislabelled))
+    result = evaluation.evaluate(scorer, reviews, complaint_rate)
     report.print_report(result)
     if html:
-        from zhenping_training.html_report import html_report
+        from zhenping_training.evaluation.html_report import html_report
 
         html.write_text(html_report(result), "utf-8")

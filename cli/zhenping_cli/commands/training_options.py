@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-_TAKE_LISTS = ("--data", "--dev", "--test", "--recipe")
+_TAKE_LISTS = ("--data", "--dev", "--untaught", "--test", "--recipe")
 
 DataOption = Annotated[list[Path], typer.Option(metavar="FILE...", help="Labelled reviews.")]
 OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to save.")]
@@ -25,10 +25,6 @@ StopwordsOption = Annotated[
 VectorsOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="For word2vec-lstm and its baselines: a word2vec file."),
-]
-MislabelledOption = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Hashes of reviews labelled positive that really complain."),
 ]
 
 

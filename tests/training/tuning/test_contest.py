@@ -1,7 +1,7 @@
 import pytest
 
 from zhenping import Verdict
-from zhenping_training.labelled import LabelledReview
+from zhenping_training.data.labelled import LabelledReview
 from zhenping_training.tuning.contest import contest
 
 TEST = [

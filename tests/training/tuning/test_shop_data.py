@@ -1,8 +1,8 @@
 import pytest
 
 from tests.training.reviews import ENGLISH, made_up
-from zhenping_training.cleaning_rules import standard_cleaning
-from zhenping_training.labelled import LabelledReview, TrainingError
+from zhenping_training.data.cleaning_rules import standard_cleaning
+from zhenping_training.data.labelled import LabelledReview, TrainingError
 from zhenping_training.tuning.shop_data import balanced, sift
 
 

@@ -6,7 +6,7 @@ import pytest
 from tests.training.reviews import CHINESE, made_up, write
 from zhenping import Scorer
 from zhenping.bundle import DEFAULT_BUNDLE, load_bundle
-from zhenping_training.labelled import TrainingError
+from zhenping_training.data.labelled import TrainingError
 from zhenping_training.tuning import tune
 from zhenping_training.tuning.starting import restored
 from zhenping_training.tuning.tune import threshold_catching

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from zhenping_training.labelled import TrainingError
+from zhenping_training.data.labelled import TrainingError
 from zhenping_training.recipes import (
     book_vectors,
     default,
     mffmb,
     stacked_lstm,
+    teacher,
     vector_bilstm,
     word2vec_lstm,
 )
@@ -23,6 +24,7 @@ RECIPES: dict[str, Recipe | Shallow] = {
     **book_vectors.RECIPES,
     **mffmb.RECIPES,
     **vector_bilstm.RECIPES,
+    "teacher": teacher.RECIPE,
 }
 
 

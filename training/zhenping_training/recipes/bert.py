@@ -4,8 +4,8 @@ import numpy as np
 from keras import ops
 
 from zhenping.vocabulary import PAD, RESERVED
-from zhenping_training.labelled import TrainingError
-from zhenping_training.losses import Tensor
+from zhenping_training.data.labelled import TrainingError
+from zhenping_training.fitting.losses import Tensor
 
 try:
     import keras_hub

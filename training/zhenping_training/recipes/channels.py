@@ -5,7 +5,7 @@ from collections.abc import Callable
 from keras import layers, ops
 
 from zhenping.vocabulary import PAD
-from zhenping_training.losses import Tensor
+from zhenping_training.fitting.losses import Tensor
 
 # Token vectors and their ids to one vector per text, and the token vectors that it came from.
 Channel = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]

@@ -1,8 +1,6 @@
 """The shipped model: a small BiLSTM over words, their characters, and pairs of words.
 
-Its knowledge sits in lookup tables, which cost almost nothing to read, and not in the LSTM. It
-judges a review twice: as a whole, as stars do, and by whether any part is a serious complaint. The
-worse of the two is its verdict.
+Its knowledge sits in lookup tables, which cost almost nothing to read, and not in the LSTM.
 """
 
 from collections.abc import Sequence
@@ -14,27 +12,27 @@ from keras import layers, ops
 
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, RESERVED, is_chinese
-from zhenping_training.examples import Example, as_given
-from zhenping_training.losses import Tensor
-from zhenping_training.recipes.recipe import Options, Recipe, tags_output, text_outputs, token_ids
+from zhenping_training.data.examples import Example, as_given
+from zhenping_training.fitting.losses import Tensor
+from zhenping_training.recipes.recipe import Options, Recipe, token_ids, verdict_outputs
 from zhenping_training.recipes.vectors import as_words, correlation_vectors
-from zhenping_training.recipes.votes import fitted_votes, margin
+from zhenping_training.recipes.votes import fitted_votes, margins
 
-WIDTH = 48
-UNITS = 32
-PAIRS_PER_WORD = 3
+WIDTH = 64
+UNITS = 48
+PAIRS_PER_WORD = 2
 # A vote is one number, so its table can afford far fewer clashes between pairs.
-PAIR_VOTES_PER_WORD = 20
+PAIR_VOTES_PER_WORD = 16
 DROPOUT = 0.2
 # Whole pairs are dropped, so that the words alone must still carry the meaning.
 PAIR_DROPOUT = 0.5
-SUMMARY = 96
+SUMMARY = 128
 TAGGING = 48
 _SPELLING = 3
 # A prime. Times the largest id, it still fits the graph's 32-bit integers.
 _PAIR_STRIDE = 40_009
-# These bring the SVM's margin, and the logit of a serious complaint, to the verdict's scale.
-_VOTE_WEIGHT, _SERIOUS_WEIGHT = 1.5, 1.5
+# These bring the SVMs' margins to the scale of the logits that they are added to.
+_NEGATIVE_VOTE, _COMPLAINT_VOTE = 1.5, 1.0
 
 
 class _WordsAndCharacters(layers.Layer):  # type: ignore[misc]
@@ -80,7 +78,7 @@ def _read(vectors: Tensor, spec: ModelSpec) -> dict[str, Tensor]:
     pooled = ops.concatenate([ops.max(states, axis=1), ops.mean(x, axis=1)], axis=-1)
     summary = layers.Dense(SUMMARY, activation="relu", name="summary")(pooled)
     per_token = layers.Dense(TAGGING, activation="relu", name="tagging")(states)
-    return text_outputs(summary, spec, "overall", "serious", "neutral") | tags_output(per_token)
+    return verdict_outputs(summary, per_token, spec)
 
 
 def _build(spec: ModelSpec, options: Options) -> keras.Model:
@@ -92,12 +90,7 @@ def _build(spec: ModelSpec, options: Options) -> keras.Model:
     places = {word: place for place, word in enumerate(spec.vocabulary)}
     start = correlation_vectors(sentences, places, WIDTH, options.seed)
     words.words.embeddings.assign_add(np.pad(start, [(0, 0), (0, WIDTH - start.shape[1])]))
-    network = keras.Model(ids, _read(vectors, spec))
-    # A teacher's variations leave little to learn by heart.
-    for layer in network.layers:
-        if options.teacher and isinstance(layer, layers.Dropout):
-            layer.rate /= 2
-    return network
+    return keras.Model(ids, _read(vectors, spec))
 
 
 def with_votes(spec: ModelSpec) -> keras.Model:
@@ -109,16 +102,10 @@ def with_votes(spec: ModelSpec) -> keras.Model:
         return of_words + _of_pairs(ids, _rows(spec, pairs_per_word), width, pairs)
 
     outputs = _read(looked_up(WIDTH, "words", "pairs", PAIRS_PER_WORD), spec)
-    votes = looked_up(1, "word_votes", "pair_votes", PAIR_VOTES_PER_WORD)
-    outputs["overall"] += _VOTE_WEIGHT * margin(votes, ids)
+    votes = margins(looked_up(2, "word_votes", "pair_votes", PAIR_VOTES_PER_WORD), ids)
+    outputs["negative"] += _NEGATIVE_VOTE * votes[:, :1]
+    outputs["level"] += votes[:, 1:] * np.array([0, _COMPLAINT_VOTE, 0], np.float32)
     return keras.Model(ids, outputs)
-
-
-def served(network: keras.Model) -> keras.Model:
-    """The same layers, giving the worse of the two judgements."""
-    outputs = dict(network.output)
-    negative = ops.maximum(outputs.pop("overall"), _SERIOUS_WEIGHT * outputs.pop("serious"))
-    return keras.Model(network.input, outputs | {"negative": negative})
 
 
 def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) -> keras.Model:
@@ -137,7 +124,7 @@ def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) 
     for layer in network.layers:
         if layer.weights:
             layer.set_weights(tables.get(layer.name) or trained.get_layer(layer.name).get_weights())
-    return served(network)
+    return network
 
 
 RECIPE = Recipe(

@@ -4,8 +4,9 @@ import keras
 from keras import layers, ops
 
 from zhenping.spec import ModelSpec
+from zhenping_training.fitting.precision import arithmetic
 from zhenping_training.recipes import channels
-from zhenping_training.recipes.recipe import Options, Recipe, tags_output, text_outputs, token_ids
+from zhenping_training.recipes.recipe import Options, Recipe, token_ids, verdict_outputs
 
 
 def _bert_into(*used: channels.Channel) -> Recipe:
@@ -13,11 +14,12 @@ def _bert_into(*used: channels.Channel) -> Recipe:
         from zhenping_training.recipes.bert import encoded
 
         ids = token_ids()
-        x = layers.Dropout(0.1)(encoded(ids, spec.vocabulary, options.encoder))
+        with arithmetic(options.mixed_precision):
+            vectors = encoded(ids, spec.vocabulary, options.encoder)
+        x = layers.Dropout(0.1)(vectors)
         results = [channel(x, ids) for channel in used]
         summary, per_token = (ops.concatenate(list(p), axis=-1) for p in zip(*results, strict=True))
-        outputs = text_outputs(layers.Dropout(0.1)(summary), spec, "negative", "neutral")
-        return keras.Model(ids, outputs | tags_output(per_token))
+        return keras.Model(ids, verdict_outputs(layers.Dropout(0.1)(summary), per_token, spec))
 
     return Recipe(
         segmenter="characters",

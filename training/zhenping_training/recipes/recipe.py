@@ -6,11 +6,12 @@ from pathlib import Path
 
 import keras
 
-from zhenping.graph import INPUT, TAG_CHANNELS
+from zhenping.graph import INPUT, MARK_CHANNELS
 from zhenping.spec import ModelSpec, SegmenterName
+from zhenping_schemas.complaints import LEVELS, TOPICS
 from zhenping_training import defaults
-from zhenping_training.examples import Example
-from zhenping_training.losses import Tensor
+from zhenping_training.data.examples import Example
+from zhenping_training.fitting.losses import Tensor
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Options:
     epochs: int | None = None
     batch_size: int | None = None
     teacher: Path | None = None
-    variations: int = defaults.VARIATIONS
+    variations: float = defaults.VARIATIONS
     encoder: str = defaults.ENCODER
     mixed_precision: bool = False
     svm_share: float = defaults.SVM_SHARE
@@ -53,6 +54,8 @@ class Recipe:
     full_verdict: bool = True
     learns_category: bool = False
     strict_cleaning: bool = False
+    # Whether it takes a frozen encoder's vectors, not ids. It then teaches, and makes no bundle.
+    reads_vectors: bool = False
     # Recombined reviews to add, per review and written sample.
     recombined: float = 0.0
 
@@ -66,5 +69,10 @@ def text_outputs(summary: Tensor, spec: ModelSpec, *names: str) -> dict[str, Ten
     return {name: keras.layers.Dense(n, name=name)(summary) for name, n in sizes.items() if n}
 
 
-def tags_output(per_token: Tensor) -> dict[str, Tensor]:
-    return {"tags": keras.layers.Dense(TAG_CHANNELS, name="tags")(per_token)}
+def verdict_outputs(summary: Tensor, per_token: Tensor, spec: ModelSpec) -> dict[str, Tensor]:
+    """All that a graph can give."""
+    return text_outputs(summary, spec, "negative", "neutral") | {
+        "level": keras.layers.Dense(len(LEVELS) - 1, name="level")(summary),
+        "topics": keras.layers.Dense(len(TOPICS), name="topics")(summary),
+        "marks": keras.layers.Dense(MARK_CHANNELS, name="marks")(per_token),
+    }

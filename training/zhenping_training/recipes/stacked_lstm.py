@@ -8,7 +8,7 @@ from keras import layers, ops
 
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, UNKNOWN, is_chinese
-from zhenping_training.losses import Tensor
+from zhenping_training.fitting.losses import Tensor
 from zhenping_training.recipes.recipe import Recipe, token_ids
 
 _WORDS = 100

@@ -15,7 +15,7 @@ from sklearn.utils.extmath import randomized_svd
 from zhenping.cleaning import Cleaner
 from zhenping.segmenters import segmenter
 from zhenping.spec import Cleaning, ModelSpec, SegmenterName
-from zhenping_training.labelled import TrainingError
+from zhenping_training.data.labelled import TrainingError
 from zhenping_training.recipes.recipe import Options
 
 Sentences = Sequence[list[str]]

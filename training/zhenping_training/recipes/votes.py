@@ -1,4 +1,4 @@
-"""A linear SVM's vote on whether a review is negative, kept in lookup tables.
+"""Linear SVMs' votes on whether a review is negative and whether it complains, as lookup tables.
 
 A small LSTM weighs the many faint hints of a long review worse than a linear model does, and the
 two err on different reviews. Their sum is better than either.
@@ -13,18 +13,19 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import LinearSVC
 
 from zhenping.arrays import Floats, Ints
+from zhenping.graph import COMPLAINT
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, is_chinese
-from zhenping_training.batches import Batches
-from zhenping_training.examples import Example
-from zhenping_training.losses import Tensor
+from zhenping_training.data.examples import Example
+from zhenping_training.fitting.batches import UNLABELLED, Batches
+from zhenping_training.fitting.losses import Tensor
 
 # Brings a review's features to a length of about 1, which the SVM's cost is chosen for.
 _FEATURE_SCALE = 1 / 14
 
 
-def margin(votes: Tensor, ids: Tensor) -> Tensor:
-    """The SVM's margin for each row of `ids`, from each token's vote."""
+def margins(votes: Tensor, ids: Tensor) -> Tensor:
+    """Each SVM's margin for each row of `ids`, from each token's vote."""
     tokens = ops.sum(ops.cast(ops.not_equal(ids, PAD), "float32"), axis=1, keepdims=True)
     return ops.sum(votes, axis=1) / ops.sqrt(tokens + 2)
 
@@ -32,26 +33,29 @@ def margin(votes: Tensor, ids: Tensor) -> Tensor:
 def fitted_votes(
     examples: Sequence[Example], spec: ModelSpec, pair_rows: int, pairs_of: Callable[[Ints], Ints]
 ) -> tuple[Floats, Floats]:
-    """A column of votes for the words, and one for the pairs of words."""
-    polar = [e for e in examples if e.negative is not None and abs(e.negative - 0.5) > 0.25]
+    """Two columns of votes for the words, and two for the pairs of words."""
     # Words that share characters share what is learnt about them.
     pieces = CountVectorizer(analyzer=_pieces).fit_transform(spec.vocabulary)
     rows, labels = [], []
-    for ids, targets in Batches(polar, spec, 10_000).shuffled(np.random.default_rng(0)):
+    for ids, targets in Batches(examples, spec, 10_000).shuffled(np.random.default_rng(0)):
         words = _counts(ids, ids, len(spec.vocabulary)) @ pieces
         rows.append([words, _counts(pairs_of(ids), ids, pair_rows)])
-        labels.append(targets["negative"][:, 0] > 0.5)
-    counts, negative = sparse.bmat(rows, "csr"), np.concatenate(labels)
-
-    seen = np.bincount(counts.indices, minlength=counts.shape[1])
-    weights = _FEATURE_SCALE * (np.log((1 + len(negative)) / (1 + seen)) + 1) * (seen > 1)
-    if negative.any() and not negative.all():
-        svm = LinearSVC(C=0.5, dual=True, tol=0.1, fit_intercept=False, random_state=0)
-        weights *= svm.fit(counts @ sparse.diags(weights), negative).coef_[0]
-    else:
-        weights *= 0
-    of_pieces, of_pairs = np.split(weights[:, None], [pieces.shape[1]])
+        labels.append([targets["negative"][:, 0], targets["level"][:, COMPLAINT]])
+    counts = sparse.bmat(rows, "csr")
+    weights = np.array([_fitted(counts, own) for own in np.hstack(labels)]).T
+    of_pieces, of_pairs = np.split(weights, [pieces.shape[1]])
     return pieces @ of_pieces, of_pairs
+
+
+def _fitted(counts: sparse.csr_matrix, labels: Floats) -> Floats:
+    clear = (labels != UNLABELLED) & (np.abs(labels - 0.5) > 0.25)
+    counts, truth = counts[clear], labels[clear] > 0.5
+    if truth.all() or not truth.any():
+        return np.zeros(counts.shape[1])
+    seen = np.bincount(counts.indices, minlength=counts.shape[1])
+    weights = _FEATURE_SCALE * (np.log((1 + len(truth)) / (1 + seen)) + 1) * (seen > 1)
+    svm = LinearSVC(C=0.5, dual=True, tol=0.1, fit_intercept=False, random_state=0)
+    return np.asarray(weights * svm.fit(counts @ sparse.diags(weights), truth).coef_[0])
 
 
 def _pieces(word: str) -> set[str]:
@@ -60,7 +64,7 @@ def _pieces(word: str) -> set[str]:
 
 
 def _counts(columns: Ints, ids: Ints, width: int) -> sparse.csr_matrix:
-    """Each row's tokens, weighted as `margin` sums them. Column 0 is padding, and stays out."""
+    """Each row's tokens, weighted as `margins` sums them. Column 0 is padding, and stays out."""
     scale = 1 / np.sqrt((ids != PAD).sum(axis=1) + 2)
     rows, places = np.nonzero(columns)
     return sparse.csr_matrix((scale[rows], (rows, columns[rows, places])), (len(ids), width))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from zhenping import Scorer
-from zhenping_training.alert_figures import COMPLAINT_RATE
-from zhenping_training.evaluation import AlertFigures, evaluate
-from zhenping_training.labelled import LabelledReview
-from zhenping_training.report import Section
+from zhenping_training.data.labelled import LabelledReview
+from zhenping_training.evaluation.alerts import COMPLAINT_RATE
+from zhenping_training.evaluation.figures import AlertFigures, evaluate
+from zhenping_training.evaluation.report import Section
 from zhenping_training.tuning.worse_alerts import worse_alerts
 
 _ACCURACY = "Balanced accuracy"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from zhenping.cleaning import Cleaner
 from zhenping.spec import Cleaning
-from zhenping_training.labelled import LabelledReview, TrainingError, text_hash
-from zhenping_training.lessons import without_doubted_labels
+from zhenping_training.data.labelled import LabelledReview, TrainingError, text_hash
+from zhenping_training.data.noise import without_doubted_labels
+from zhenping_training.data.words import is_chinese_set
 from zhenping_training.train import require_both_classes
-from zhenping_training.words import is_chinese_set
 
 MIN_PER_CLASS = 50
 # Of each class, for the test and as much again for calibration.

@@ -12,11 +12,11 @@ from zhenping.tokenizer import Tokenizer
 from zhenping_export.export import check_agreement
 from zhenping_export.trained import ExportError, TrainedModel
 from zhenping_training.bundle_weights import BundleWeights
-from zhenping_training.labelled import TrainingError
-from zhenping_training.own_cleaning import cleaned_words, with_dictionary
+from zhenping_training.data.labelled import TrainingError
+from zhenping_training.data.own_cleaning import cleaned_words, with_dictionary
+from zhenping_training.data.words import choose_vocabulary
 from zhenping_training.recipes import default
 from zhenping_training.recipes.vectors import as_words
-from zhenping_training.words import choose_vocabulary
 
 # The network multiplies an id by about 40,000, within 32 bits.
 _MOST_WORDS = 50_000

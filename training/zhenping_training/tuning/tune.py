@@ -18,22 +18,22 @@ from zhenping.spec import ModelSpec
 from zhenping.tally import Tally
 from zhenping_export.export import export
 from zhenping_export.trained import TrainedModel
-from zhenping_training.batches import Batches
-from zhenping_training.calibration import calibrated
-from zhenping_training.examples import Example, as_example
-from zhenping_training.fitting import fit
-from zhenping_training.labelled import LabelledReview
-from zhenping_training.precision import round_tables
+from zhenping_training.data.examples import Example, as_example
+from zhenping_training.data.labelled import LabelledReview
+from zhenping_training.data.recombining import recombined
+from zhenping_training.data.written_samples import written_samples
+from zhenping_training.distillation.answers import ask, taught
+from zhenping_training.evaluation.report import Section
+from zhenping_training.fitting.batches import Batches
+from zhenping_training.fitting.calibration import calibrated
+from zhenping_training.fitting.loop import fit
+from zhenping_training.fitting.precision import round_tables
+from zhenping_training.fitting.resuming import forget_training
 from zhenping_training.recipes import Options
 from zhenping_training.recipes.default import served
-from zhenping_training.recombining import recombined
-from zhenping_training.report import Section
-from zhenping_training.resuming import forget_training
-from zhenping_training.teaching import ask, taught
 from zhenping_training.tuning.contest import Contest, contest
 from zhenping_training.tuning.shop_data import ShopData, balanced, sift
 from zhenping_training.tuning.starting import restored, with_new_words
-from zhenping_training.written_samples import written_samples
 
 BUNDLE = "bundle"
 _LEARNING_RATE = 6e-3

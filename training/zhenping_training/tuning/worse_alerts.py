@@ -3,7 +3,7 @@
 from scipy.stats import binom
 
 from zhenping.arrays import Bools
-from zhenping_training.evaluation import AlertFigures
+from zhenping_training.evaluation.figures import AlertFigures
 
 # For each of two tests, so that a model that is just as good fails one time in twenty at most.
 _CHANCE = 0.025

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from zhenping.segmenters import segmenter
-from zhenping_training.examples import Example
+from zhenping_training.data.examples import Example
 
 _CLAUSE = re.compile(r"[^\s，,。！!？?；;]+[\s，,。！!？?；;]*")
 
@@ -19,8 +19,8 @@ def variations(examples: Sequence[Example], count: int, seed: int) -> list[str]:
 
 
 def _weight(example: Example) -> int:
-    """Categories, opinions and the written kinds are the hardest to learn, and the scarcest."""
-    return 3 if example.kind or example.opinions or example.category is not None else 1
+    """Most is learnt near the line between a remark and a complaint, and from what is urgent."""
+    return 1 + 2 * bool(example.remark) + 4 * bool(example.urgent)
 
 
 class _Maker:
@@ -43,16 +43,16 @@ class _Maker:
     def make(self) -> str:
         rng = self._rng
         text, draw = rng.choice(self._sources), rng.random()
-        if draw < 0.05:
+        if draw < 0.1:
             return self._run(text, 1).rstrip("，,")
-        if draw < 0.15:
+        if draw < 0.25:
             return self._run(text, 6)
-        if draw < 0.3:
+        if draw < 0.4:
             other = self._run(rng.choice(self._sources), 3)
             return f"{self._run(text, 4)}{rng.choice(('，', '，', ''))}{other}"
-        if draw < 0.45:
+        if draw < 0.75:
             return self._crossed(self._run(text, 4))
-        return self._reworded(text if draw < 0.72 else self._run(text, 4))
+        return self._reworded(self._run(text, 4))
 
     def _run(self, text: str, most: int) -> str:
         """Neighbouring clauses. Where a text has no marks, a few words stand for a clause."""

@@ -10,9 +10,9 @@ from scipy.special import expit, logit, softmax
 from sklearn.svm import LinearSVC
 
 from zhenping.arrays import Floats
-from zhenping_training.examples import Example
-from zhenping_training.noise import character_ngrams
-from zhenping_training.teaching import STEPS, Answers, in_steps
+from zhenping_training.data.examples import Example
+from zhenping_training.data.noise import character_ngrams
+from zhenping_training.distillation.answers import STEPS, Answers, in_steps
 
 _TEXTS_AT_ONCE = 50_000
 # An SVM's margin times this is about as sure as a calibrated logit.
@@ -46,7 +46,7 @@ def with_svm(answers: Answers, svm: dict[str, Floats], share: float) -> Answers:
     """The teacher's answers, with the SVM's mixed into their logits."""
     negative = logit(answers["negative"].astype(np.float32).clip(1e-4, 1 - 1e-4))
     mixed: Answers = {"negative": expit((1 - share) * negative + share * svm["negative"])}
-    if "category" in svm:
+    if "category" in svm and answers["category"].size:
         category = np.log((answers["category"].astype(np.float32) + 0.5) / STEPS)
         logits = (1 - share) * category + share * svm["category"].T
         mixed["category"] = in_steps(softmax(logits, axis=0))

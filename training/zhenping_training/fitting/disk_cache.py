@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 
-def kept(
+def disk_cached(
     folder: Path, step: str, inputs: Iterable[str], compute: Callable[[], Mapping[str, Any]]
 ) -> dict[str, Any]:
     """The arrays from `compute`, which runs only if no run had these same inputs."""

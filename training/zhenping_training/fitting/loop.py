@@ -1,15 +1,18 @@
 """The training loop that every Keras recipe shares."""
 
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
 from rich.progress import Progress
 
-from zhenping_training.batches import Batches
-from zhenping_training.losses import LOSS_WEIGHTS, LOSSES
-from zhenping_training.resuming import Checkpoint
+from zhenping.arrays import Ints
+from zhenping_training.fitting.batches import Batches
+from zhenping_training.fitting.losses import LOSS_WEIGHTS, LOSSES
+from zhenping_training.fitting.resuming import Checkpoint
 
 
 def fit(
@@ -20,11 +23,12 @@ def fit(
     seed: int,
     progress: Progress,
     folder: Path | None = None,
+    inputs: Callable[[Ints], Any] = np.asarray,
 ) -> None:
     """With a `folder`, the same call after an interruption goes on where it stopped.
 
     The state outlives this call, as a run can still be killed before its model is saved.
-    `forget_training` deletes it.
+    `forget_training` deletes it. `inputs` turns a batch of ids into what the network takes.
     """
     steps = epochs * len(batches)
     warm_up = steps // 20 + 1
@@ -52,7 +56,7 @@ def fit(
         for step, (ids, targets) in enumerate(left, 1):
             network.reset_metrics()
             wanted = {name: targets[name].astype(np.float32) for name in outputs}
-            total += network.train_on_batch(ids, wanted, return_dict=True)["loss"]
+            total += network.train_on_batch(inputs(ids), wanted, return_dict=True)["loss"]
             description = f"Epoch {epoch}/{epochs}, loss {total / step:.3f}"
             progress.update(task, advance=1, description=description)
             if checkpoint:

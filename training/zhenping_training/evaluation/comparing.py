@@ -16,10 +16,10 @@ from sklearn.model_selection import StratifiedKFold
 from zhenping import Review, Scorer
 from zhenping.arrays import Ints
 from zhenping_export.export import export
-from zhenping_training.labelled import LabelledReview, TrainingError
+from zhenping_training.data.labelled import LabelledReview, TrainingError
+from zhenping_training.evaluation.report import Section
+from zhenping_training.fitting.shallow import ShallowRun
 from zhenping_training.recipes import Options, Recipe, Shallow, check_options, recipe_named
-from zhenping_training.report import Section
-from zhenping_training.shallow_fitting import ShallowRun
 from zhenping_training.train import MIN_PER_CLASS, require_both_classes, train
 
 Task = Literal["sentiment", "category"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from zhenping_training.batches import Batch
+from zhenping_training.fitting.batches import Batch
 
 SECONDS_BETWEEN_SAVES = 15
 # A large network is saved less often, so that saving takes this share of the time at most.

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from zhenping.cleaning import BLANK, SEPARATOR, Cleaner
 from zhenping.spec import Cleaning
-from zhenping_training.cleaning_rules import standard_cleaning
-from zhenping_training.labelled import TrainingError
+from zhenping_training.data.cleaning_rules import standard_cleaning
+from zhenping_training.data.labelled import TrainingError
+from zhenping_training.data.words import is_chinese_set
 from zhenping_training.recipes import Options
-from zhenping_training.words import is_chinese_set
 
 # Symbols count as words, where the marks that they replace would count as pauses.
 _AS_WORDS = {"!": "❗", "！": "❗", "?": "❓", "？": "❓"}

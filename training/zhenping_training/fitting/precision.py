@@ -1,16 +1,21 @@
 """The number formats that a network computes and stores in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import keras
 import numpy as np
 
 
-def set_encoder_policy(network: keras.Model, policy: str) -> None:
-    """Only a pretrained encoder gains from 16-bit arithmetic, so only it is changed."""
-    for layer in network.layers:
-        if layer.name == "encoder":
-            layer.dtype_policy = policy
-            for inner in layer._flatten_layers():
-                inner.dtype_policy = policy
+@contextmanager
+def arithmetic(mixed: bool) -> Iterator[None]:
+    """Layers that are made in here compute in 16 bits if `mixed`."""
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy("mixed_bfloat16" if mixed else "float32")
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)
 
 
 def round_tables(network: keras.Model) -> None:

@@ -8,8 +8,8 @@ from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_
 
 from zhenping import Review, Scorer, Verdict
 from zhenping.arrays import Bools, Floats
-from zhenping_training.alert_figures import AlertCurve, alert_curve, precision_at_rate
-from zhenping_training.labelled import LabelledReview, TrainingError, text_hash
+from zhenping_training.data.labelled import LabelledReview, TrainingError, text_hash
+from zhenping_training.evaluation.alerts import AlertCurve, alert_curve, precision_at_rate
 
 SENTIMENTS = ("positive", "neutral", "negative", "none")
 _BINS = 10

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from zhenping.arrays import Floats, Ints
 from zhenping.spec import ModelSpec
 from zhenping.tokenizer import Tokenizer, Tokens
-from zhenping_training.examples import Example
+from zhenping_schemas.complaints import TOPICS
+from zhenping_training.data.examples import ABOUT, Example, Span
 
 UNLABELLED = -1
-# A token's tag is this, or 1 + 2 * its opinion's kind, plus 1 if it begins the opinion.
+# A token has a mark for problems and one for praise. Each is this, or 1 + 2 * its opinion's kind,
+# plus 1 if it begins the opinion. The kind is a row of ABOUT, and len(ABOUT) more if neutral.
 OUTSIDE = 0
 
 Batch = tuple[Ints, dict[str, NDArray[np.number[Any]]]]
@@ -31,14 +33,15 @@ class Batches:
             chunk = examples[at : at + _TEXTS_AT_ONCE]
             tokens = tokenizer.tokenize([example.text for example in chunk])
             targets = _targets(chunk, len(spec.settings.categories))
-            tags = _tags(chunk, tokens)
+            sides = [[e.problems for e in chunk], [e.praise for e in chunk]]
+            marks = np.stack([_marks(chunk, spans, tokens) for spans in sides], axis=1)
             # A label is about a whole review. It may be untrue of one window out of several.
             is_whole = np.bincount(tokens.window_text, minlength=len(chunk)) == 1
             for length, group in tokens.by_length(spec.settings.lengths).items():
                 windows = group[is_whole[tokens.window_text[group]]]
                 indices = tokens.padded(windows, length)
                 wanted = {name: t[tokens.window_text[windows]] for name, t in targets.items()}
-                batch: Batch = (tokens.ids[indices], {**wanted, "tags": tags[indices]})
+                batch: Batch = (tokens.ids[indices], {**wanted, "marks": marks[indices]})
                 parts.setdefault(length, []).append(batch)
         self._groups: list[Batch] = [
             (
@@ -68,34 +71,41 @@ class Batches:
 
 
 def _targets(examples: Sequence[Example], categories: int) -> dict[str, Floats]:
-    def column(name: str) -> Floats:
-        values = [getattr(example, name) for example in examples]
-        return np.nan_to_num(np.array(values, np.float32), nan=UNLABELLED)[:, None]
+    def columns(*names: str) -> Floats:
+        values = [[getattr(example, name) for name in names] for example in examples]
+        return np.nan_to_num(np.array(values, np.float32), nan=UNLABELLED)
 
-    none = np.zeros(categories, np.float32)
+    def rows(name: str, otherwise: Floats) -> Floats:
+        given = (getattr(example, name) for example in examples)
+        return np.array([otherwise if row is None else row for row in given], np.float32)
+
     return {
-        **{name: column(name) for name in ("negative", "overall", "serious", "neutral")},
-        "category": np.array([none if e.category is None else e.category for e in examples]),
+        "negative": columns("negative"),
+        "neutral": columns("neutral"),
+        "level": columns("remark", "complaint", "urgent"),
+        "topics": rows("topics", np.full(len(TOPICS), float(UNLABELLED))),
+        "category": rows("category", np.zeros(categories)),
     }
 
 
-def _tags(examples: Sequence[Example], tokens: Tokens) -> Ints:
-    """A token takes the tag of the opinion that holds its middle."""
+def _marks(
+    examples: Sequence[Example], spans: Sequence[Sequence[Span] | None], tokens: Tokens
+) -> Ints:
+    """A token takes the mark of the opinion that holds its middle."""
     middles = (tokens.starts + tokens.ends - 1) / 2
-    texts = tokens.text_of(np.s_[:])
-    is_tagged = np.array([example.opinions is not None for example in examples])
-    tags = np.where(is_tagged[texts], OUTSIDE, UNLABELLED).astype(np.int8)
-    spans = np.array(
+    is_marked = np.array([own is not None for own in spans])
+    marks = np.where(is_marked[tokens.text_of(np.s_[:])], OUTSIDE, UNLABELLED).astype(np.int8)
+    placed = np.array(
         [
-            (base + start, base + min(end, len(example.text)), kind)
-            for base, example in zip(tokens.text_starts.tolist(), examples, strict=True)
-            for start, end, kind in example.opinions or ()
+            (base + start, base + min(end, len(example.text)), about + len(ABOUT) * neutral)
+            for base, example, own in zip(tokens.text_starts.tolist(), examples, spans, strict=True)
+            for start, end, about, neutral in own or ()
         ]
     ).reshape(-1, 3)
-    bounds = np.searchsorted(middles, spans[:, :2] - 0.5, "right").tolist()
-    for (first, last), kind in zip(bounds, spans[:, 2].tolist(), strict=True):
+    bounds = np.searchsorted(middles, placed[:, :2] - 0.5, "right").tolist()
+    for (first, last), kind in zip(bounds, placed[:, 2].tolist(), strict=True):
         if first < last:
-            tags[first:last] = 1 + 2 * kind
-            tags[first] += 1
-    tags[-1] = UNLABELLED
-    return tags
+            marks[first:last] = 1 + 2 * kind
+            marks[first] += 1
+    marks[-1] = UNLABELLED
+    return marks

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from zhenping_training.evaluation import CategoryFigures, Evaluation, SentimentFigures
-from zhenping_training.report import sections
+from zhenping_training.evaluation.figures import CategoryFigures, Evaluation, SentimentFigures
+from zhenping_training.evaluation.report import sections
 
 
 def html_report(result: Evaluation) -> str:

@@ -7,8 +7,8 @@ import keras
 from sklearn.base import clone
 
 from zhenping.spec import ModelSettings, ModelSpec
-from zhenping_training.labelled import LabelledReview, TrainingError
-from zhenping_training.own_cleaning import cleaning_for
+from zhenping_training.data.labelled import LabelledReview, TrainingError
+from zhenping_training.data.own_cleaning import cleaning_for
 from zhenping_training.recipes import Options
 from zhenping_training.recipes.shallow import SentenceVectors, Shallow
 from zhenping_training.recipes.vectors import as_words

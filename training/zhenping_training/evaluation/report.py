@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from zhenping_training.evaluation import SENTIMENTS, Evaluation
+from zhenping_training.evaluation.figures import SENTIMENTS, Evaluation
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _MIN_COUNT = 5
 _MIN_FOREIGN_COUNT = 20
 # Written samples were made to teach their words, slang in letters and digits among them.
 _MIN_WRITTEN_COUNT = 2
-_MOST_WORDS = 36_000
+_MOST_WORDS = 25_000
 
 
 def mostly_chinese(text: str) -> bool:

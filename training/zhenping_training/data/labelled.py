@@ -1,13 +1,12 @@
 """A review with what is known about it, as training and evaluation take it."""
 
 import hashlib
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, model_validator
 
-from zhenping_schemas import Aspect, Sentiment
+from zhenping_schemas import Aspect, Level, Sentiment, Topic
+from zhenping_schemas.complaints import ASPECT_OF
 from zhenping_schemas.errors import ZhenpingError
 
 _BY_STARS: dict[int, Sentiment] = {
@@ -28,7 +27,8 @@ class TrainingError(ZhenpingError):
 class LabelledOpinion(BaseModel):
     """Its place is a `span`, as in a verdict, or a `target` and an `opinion`."""
 
-    aspect: Aspect
+    aspect: Aspect | None = None
+    topic: Topic | None = None
     sentiment: Sentiment
     span: tuple[int, int] | None = None
     target: tuple[int, int] | None = None
@@ -36,6 +36,7 @@ class LabelledOpinion(BaseModel):
 
     @model_validator(mode="after")
     def _span_from_parts(self) -> Self:
+        self.aspect = ASPECT_OF[self.topic] if self.topic else self.aspect
         self.span = self.span or self.opinion or self.target
         if self.target and self.opinion:
             first, second = sorted([self.target, self.opinion])
@@ -51,12 +52,23 @@ class LabelledReview(BaseModel):
     sentiment: Sentiment | None = None
     rating: int | None = None
     category: str | None = None
+    level: Level | None = None
+    topics: list[Topic] | None = None
+    # The words of its worst problem.
+    quote: str | None = None
+    # All of its opinions, or, where praise was not labelled, all of its negative ones.
     opinions: list[LabelledOpinion] | None = None
+    problems: list[LabelledOpinion] | None = None
 
     @model_validator(mode="after")
     def _sentiment_from_stars(self) -> Self:
         self.sentiment = self.sentiment or _BY_STARS.get(self.rating or 0)
         return self
+
+    @property
+    def complains(self) -> bool:
+        """By its level, or else by its sentiment."""
+        return self.level in ("complaint", "urgent") if self.level else self.sentiment == "negative"
 
     @property
     def is_polar(self) -> bool:
@@ -65,13 +77,3 @@ class LabelledReview(BaseModel):
 
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def read_hashes(path: Path | None) -> frozenset[str]:
-    """The hashes of reviews that are labelled positive and really complain."""
-    lines = path.read_text("utf-8-sig").splitlines() if path else []
-    return frozenset(line.strip() for line in lines if not line.startswith("#"))
-
-
-def corrected(reviews: Iterable[LabelledReview], hashes: frozenset[str]) -> list[LabelledReview]:
-    return [review for review in reviews if text_hash(review.text) not in hashes]

@@ -1,0 +1,1 @@
+"""Labelled reviews, and the examples that are made from them."""

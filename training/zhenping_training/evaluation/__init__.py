@@ -1,0 +1,1 @@
+"""Verdicts measured against labels."""
