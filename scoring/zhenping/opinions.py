@@ -48,7 +48,7 @@ def problems(verdict: Record) -> list[Record]:
     return [opinion for opinion in verdict["opinions"] if opinion["sentiment"] == "negative"]
 
 
-def explain(alerts: Sequence[Record], reader: Reader) -> None:
+def explain(alerts: Sequence[Record], reader: Reader, by_level: bool) -> None:
     """An alert always says why. Where no words were marked, its worst clause does."""
     clauses = [
         [
@@ -59,7 +59,8 @@ def explain(alerts: Sequence[Record], reader: Reader) -> None:
         for alert in alerts
     ]
     readings = reader.read([match[0] for own in clauses for _, match in own])
-    scores = iter(np.nan_to_num(readings.p_negative + readings.p_levels[:, COMPLAINT], nan=-1))
+    badness = readings.p_levels[:, COMPLAINT] if by_level else readings.p_negative
+    scores = iter(np.nan_to_num(badness, nan=-1).tolist())
     for alert, own in zip(alerts, clauses, strict=True):
         if own:
             source, match = own[np.argmax(list(islice(scores, len(own))))]

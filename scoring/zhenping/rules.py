@@ -35,7 +35,8 @@ class Rules:
         self._model = model
         self._limits = settings.thresholds
         self._knows_levels = settings.level_calibration is not None
-        named = [None if name == OTHER_GOODS else name for name in settings.categories]
+        unnamed = OTHER_GOODS if self._knows_levels else None
+        named = [None if name == unnamed else name for name in settings.categories]
         self._categories = np.array([None, *named])
         self._reader = reader
         self.tally = Tally()
@@ -131,7 +132,7 @@ class Rules:
             for record in _among(records, holds[reason]):
                 record["alert"] = reason
         if unexplained := [r for r in _among(records, complains) if r["alert"] and not problems(r)]:
-            explain(unexplained, self._reader)
+            explain(unexplained, self._reader, self._knows_levels)
         return records
 
     def _levels(self, chances: Floats) -> Ints:
