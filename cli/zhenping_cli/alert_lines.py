@@ -8,8 +8,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from zhenping_alerts import Event
+from zhenping_cli.terminal import whole_text
 from zhenping_files.inert import inert_json, inert_text
-from zhenping_files.terminal import whole_text
 from zhenping_schemas import Alert
 
 SHOWN_CHARACTERS = 200

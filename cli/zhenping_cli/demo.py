@@ -19,10 +19,10 @@ from typer import echo, secho
 from zhenping_alerts import AlertClient
 from zhenping_cli.alert_lines import print_table
 from zhenping_cli.settings import Settings
+from zhenping_cli.terminal import VerdictTable
 from zhenping_consumer.service import consume
 from zhenping_consumer.topics import needed_topics
 from zhenping_files import read_reviews
-from zhenping_files.terminal import VerdictTable
 from zhenping_runtime.kafka import Admin, open_consumer, open_producer
 from zhenping_runtime.logs import log_as_json
 from zhenping_runtime.settings import SettingsError

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from hashlib import blake2b
 from typing import Any
 
 import orjson
@@ -10,11 +9,12 @@ import orjson
 from zhenping_cli.settings import Settings
 from zhenping_consumer.decoding import Decoder, InvalidRecordError
 from zhenping_consumer.topics import create_missing, input_topic, largest_message
-from zhenping_files import BadRow, ReviewFile, ReviewRow
+from zhenping_files import BadRow, Counts, ReviewFile, ReviewRow
+from zhenping_files.repeats import Fingerprints, Repeats
 from zhenping_runtime.kafka import Admin, KafkaError, Message, open_producer
-from zhenping_schemas import Review
 from zhenping_schemas.errors import ZhenpingError
 from zhenping_schemas.review import FIELD_NAMES
+from zhenping_schemas.versions import ReviewKey
 
 
 class PublishError(ZhenpingError):
@@ -30,26 +30,24 @@ class ReviewEncoder:
         is_mapped = settings.fields or settings.rating_map
         self._decoder = Decoder(settings) if is_mapped else None
 
-    def encode(self, row: ReviewRow) -> Message:
+    def encode(self, row: ReviewRow, counts: Counts) -> Message:
         """Raises InvalidRecordError if the service could not read the result."""
-        review = row.review if row.has_id else _with_own_id(row.review)
+        review = row.review
         event = {name: row.fields[name] for name in self._passed if name in row.fields}
         for field in FIELD_NAMES:
             if (value := getattr(review, field)) is not None:
                 value = self._ratings.get(value, value) if field == "rating" else value
                 _put(event, self._settings.path(field), value)
-        key, value = review.review_id.encode(), orjson.dumps(event, str)
+        # All versions of a review must share a partition, and two shops may share an id.
+        key = ":".join(filter(None, ReviewKey.of(review.shop_id, review.review_id))).encode()
+        value = orjson.dumps(event, str)
         if len(value) > min(self._settings.max_record_bytes, self._largest - len(key)):
             raise InvalidRecordError("too_large", f"{len(value):,} bytes is too much for a record")
         if self._decoder:
-            self._decoder.decode(key, value)
+            # Stars that the rating map has no word for, say.
+            for change in self._decoder.decode(key, value):
+                counts.unreadable.update(change.review.unreadable)
         return self._settings.topic_input, key, value, []
-
-
-def _with_own_id(review: Review) -> Review:
-    """Every file has a row 1, and alerts are keyed by id. The digest keeps files apart."""
-    digest = blake2b(orjson.dumps(vars(review)), digest_size=6).hexdigest()
-    return review.model_copy(update={"review_id": f"{review.review_id}-{digest}"})
 
 
 def _put(event: dict[str, Any], path: str, value: object) -> None:
@@ -61,8 +59,8 @@ def _put(event: dict[str, Any], path: str, value: object) -> None:
     event[name] = value
 
 
-def publish_file(file: ReviewFile, settings: Settings) -> Iterator[tuple[int, list[BadRow]]]:
-    """Yields the size of each batch once the brokers hold all of it, with the rows left out."""
+def publish_file(file: ReviewFile, settings: Settings) -> Iterator[int]:
+    """Yields the size of each batch once the brokers hold all of it. Keeps `file.counts`."""
     if settings.input_format != "json" or settings.row_filter:
         raise PublishError(
             "publish writes plain JSON, which a service with this ZHENPING_INPUT_FORMAT or "
@@ -72,22 +70,25 @@ def publish_file(file: ReviewFile, settings: Settings) -> Iterator[tuple[int, li
     create_missing(admin, [input_topic(settings)])
     largest = largest_message(admin, settings.topic_input)
     encoder = ReviewEncoder(settings, largest)
-    sent = 0
-    with closing(open_producer(settings, None, largest)) as producer:
-        for chunk in file.chunks():
-            rows, bad_rows = file.row_reader.read_chunk(chunk)
-            messages = []
+    fingerprints, counts = Fingerprints(file.layout), file.counts
+    with Repeats(counts) as repeats, closing(open_producer(settings, None, largest)) as producer:
+        for rows in file.read():
+            delivered, messages = counts.reviews, []
             for row in rows:
-                try:
-                    messages.append(encoder.encode(row))
-                except InvalidRecordError as error:
-                    bad_rows.append(BadRow(row.number, "as a record", str(error)))
+                before = counts.reviews
+                if review_id := repeats.review_id(fingerprints.of(row)):
+                    row.review.review_id = review_id
+                    try:
+                        messages.append(encoder.encode(row, counts))
+                    except InvalidRecordError as error:
+                        counts.reviews = before
+                        counts.leave_out([BadRow(row.number, "as a record", str(error))])
             try:
                 producer.write(messages)
             except KafkaError as error:
                 raise PublishError(
-                    f"{error}\n{sent:,} reviews were delivered. "
-                    f"Those from row {chunk[0][0]:,} on may not have been."
+                    f"{error}\n{delivered:,} reviews were delivered. "
+                    f"Those from row {rows[0].number:,} on may not have been."
                 ) from None
-            sent += len(messages)
-            yield len(messages), bad_rows
+            yield len(messages)
+    file.require_reviews()

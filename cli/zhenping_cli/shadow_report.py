@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import orjson
 
+from zhenping_cli.terminal import fit
 from zhenping_consumer.shadow import Answer, Comparison
 from zhenping_files.inert import inert_json, inert_text
-from zhenping_files.terminal import fit
 
 TEXT_CELLS = 200
 

@@ -1,144 +1,185 @@
 """From a row's cells, as people and spreadsheets write them, to a review."""
 
-import math
+import ast
 import re
-import unicodedata
-from collections.abc import Callable
-from datetime import datetime, timedelta
-from functools import lru_cache
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta, tzinfo
+from functools import partial
+from typing import Any, NamedTuple
 
 import orjson
 from pydantic import ValidationError
 
-from zhenping_files.columns import Columns
+from zhenping_files.column_names import UNKNOWN, meanings, names_surely
+from zhenping_files.layout import Choices, Layout
 from zhenping_files.rows import BadRow, Chunk, Fields, RawRow, ReviewRow
 from zhenping_schemas.mapping import MappingSettings
 from zhenping_schemas.paths import ABSENT, getter, spelling
-from zhenping_schemas.review import Review, describe_problems
+from zhenping_schemas.review import FIELD_NAMES, UNREADABLE, Review, describe_problems
+from zhenping_schemas.times import DateOrder, read_time
+from zhenping_schemas.values import MAX_ID_CHARACTERS, is_blank, read_id, read_stars, read_text
 
-_NOTHING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
-_STAR_WORDS = {"good": 5, "neutral": 3, "bad": 1, "好评": 5, "中评": 3, "差评": 1} | {
-    f"{numeral}星": stars for stars, numeral in enumerate("一二三四五", 1)
-}
-_STARS = re.compile(r"(?:star)?([1-5])(?:[.,]0+)? ?(?:星|分|颗星|stars?|/5)?")
-_DRAWN_STARS = re.compile(r"([★⭐]{1,5})☆*")
-# ="123" and '123 keep a spreadsheet from rounding an id; 123.0 is what pandas makes of one.
-_DRESSED_ID = re.compile(r"""="(.*)"|['`](\d+)|(\d{1,15})\.0""")
-_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d+|\d{16,}\.0")
-_DAY_COUNT = re.compile(r"[3-6]\d{4}(\.\d+)?")
+_DAY_COUNT = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_MAX_PLANS = 1000
+# Up to three undecodable bytes at a text's end are only a character that was cut.
+_DAMAGE = re.compile("[\udc80-\udcff](?:[^\udc80-\udcff]|.{3})")
+_INSIDE_A_FOLLOW_UP = {"text", "review", "follow_up", "author", UNKNOWN}
+
+
+class ReadChunk(NamedTuple):
+    rows: list[ReviewRow]
+    bad_rows: list[BadRow]
+    unreadable: Counter[str]
+
+
+class _Plan(NamedTuple):
+    """How to read the rows that have one set of keys."""
+
+    columns: dict[str, str]
+    steps: list[tuple[str, Callable[[Fields], Any], Callable[[Any], Any] | None]]
 
 
 class RowReader:
     """Reads raw rows as reviews. It holds no file, so a worker process can have one."""
 
-    def __init__(self, columns: Columns, settings: MappingSettings) -> None:
-        self._columns = columns
-        self._context = {"time_zone": settings.time_zone}
+    def __init__(self, layout: Layout, choices: Choices, settings: MappingSettings) -> None:
+        self._layout, self._choices = layout, choices
+        self._zone, self._order = settings.time_zone, settings.date_order
+        self._context = settings.review_context()
         self._rating_map = {spelling(key): stars for key, stars in settings.rating_map.items()}
-        self._readers: dict[str, Callable[[Any], Any]] = {
-            "review_id": _id,
-            "product_id": _id,
-            "order_id": _id,
-            "text": _text,
-            "follow_up": _follow_up,
-            "rating": self._stars,
-            "created_at": _time,
-        }
+        self._plans: dict[tuple[str, ...], _Plan] = {}
 
-    def read_chunk(self, chunk: Chunk) -> tuple[list[ReviewRow], list[BadRow]]:
-        rows = [self._read(number, raw) for number, raw in chunk]
-        bad_rows = [row for row in rows if isinstance(row, BadRow)]
-        return [row for row in rows if isinstance(row, ReviewRow)], bad_rows
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_plans": {}}
 
-    def _read(self, number: int, raw: RawRow) -> ReviewRow | BadRow:
+    def read_chunk(self, chunk: Chunk) -> ReadChunk:
+        read = ReadChunk([], [], Counter())
+        for number, raw in chunk:
+            if isinstance(row := self._read(number, raw, read.unreadable), BadRow):
+                read.bad_rows.append(row)
+            else:
+                read.rows.append(row)
+        return read
+
+    def _read(self, number: int, raw: RawRow, unreadable: Counter[str]) -> ReviewRow | BadRow:
         place, fields = raw
         if isinstance(fields, str):
             return BadRow(number, place, fields)
+        columns, steps = self._plans.get(keys := tuple(fields)) or self._plan(keys)
         try:
             # The quickest way to find the lone surrogates that stand for undecodable bytes.
             orjson.dumps(fields, default=str)
         except orjson.JSONEncodeError:
-            return BadRow(number, place, "it has bytes that are not text, or a number over 64 bits")
-        paths, getters = _layout(self._columns, tuple(fields))
+            if _DAMAGE.search(str(fields.get(columns.get("text", "")))):
+                return BadRow(number, place, "its text has bytes that are not text")
+            fields = {read_text(name): _writable(cell) for name, cell in fields.items()}
         values = {}
-        try:
-            for field, get in getters.items():
-                if (cell := get(fields)) is not ABSENT:
-                    values[field] = self._readers[field](cell)
-        except ValueError as error:
-            return BadRow(number, place, f"{paths[field]}: {error}{_hint(field, cell)}")
+        for key, get, read in steps:
+            if (cell := get(fields)) is not ABSENT:
+                try:
+                    values[key] = read(cell) if read else cell
+                except (ValueError, OverflowError):
+                    values[key] = UNREADABLE
+        if values.get("review_id") is UNREADABLE:
+            unreadable[columns["review_id"]] += 1
+            values["review_id"] = None
         if not (has_id := values.get("review_id") is not None):
-            values["review_id"] = number
+            own_number = values.get("row_number")
+            values["review_id"] = own_number if isinstance(own_number, str) else str(number)
         try:
             review = Review.model_validate(values, context=self._context)
         except ValidationError as error:
-            field = str(error.errors()[0]["loc"][0])
-            problem = describe_problems(error, paths) + _hint(field, values.get(field))
-            return BadRow(number, place, problem)
+            return BadRow(number, place, describe_problems(error, columns))
+        for key in review.unreadable:
+            unreadable[columns[key]] += 1
+        if "product_id" not in columns and (known_as := review.product_name or review.shop_id):
+            review.product_id = known_as[:MAX_ID_CHARACTERS]
         return ReviewRow(number, review, fields, has_id)
 
-    def _stars(self, cell: Any) -> Any:
-        cell = _value(cell)
-        if self._rating_map and spelling(cell) in self._rating_map:
-            return self._rating_map[spelling(cell)]
-        if not isinstance(cell, str):
-            return cell
-        written = unicodedata.normalize("NFKC", cell).lower().replace("\ufe0f", "")
-        if match := _STARS.fullmatch(written):
-            return int(match[1])
-        if match := _DRAWN_STARS.fullmatch(written):
-            return len(match[1])
-        return _STAR_WORDS.get(written, cell)
+    def _plan(self, names: tuple[str, ...]) -> _Plan:
+        plan = _Plan({}, [])
+        for key in (*FIELD_NAMES, "row_number"):
+            if found := self._columns_among(names, key):
+                plan.columns[key] = found[0]
+                is_joined = key == "variant" and len(found) > 1
+                get = partial(_joined, found) if is_joined else getter(found[0])
+                plan.steps.append((key, get, self._cell_reader(key, found[0])))
+        if len(self._plans) < _MAX_PLANS:
+            self._plans[names] = plan
+        return plan
+
+    def _columns_among(self, names: Sequence[str], key: str) -> list[str]:
+        sources = self._layout.sources.get(key, [])
+        found = [path for path in sources if path in names or path.partition(".")[0] in names]
+        if found or key in self._choices.chosen or key == "row_number":
+            return found
+        # A line of JSON may bring a key that the first thousand did not have.
+        late = [name for name in names if name not in self._layout.columns]
+        if preferred := self._choices.find(key, late):
+            return [preferred]
+        return [name for name in late if names_surely(name, key)][:1]
+
+    def _cell_reader(self, key: str, column: str) -> Callable[[Any], Any] | None:
+        """None where Review reads the cell as it stands."""
+        match key:
+            case "text":
+                return _text
+            case "follow_up":
+                return _follow_up
+            case "rating":
+                return partial(self._stars, self._layout.scales.get(column, 5))
+            case "created_at" | "updated_at":
+                order = self._layout.date_orders.get(column, self._order)
+                return lambda cell: read_cell_time(cell, self._zone, order)
+            case "product_name" | "variant":
+                return None
+        return read_id
+
+    def _stars(self, scale: int, cell: Any) -> int | None:
+        if self._rating_map and (spelt := spelling(cell).strip()) in self._rating_map:
+            return self._rating_map[spelt]
+        return read_stars(cell, scale)
 
 
-@lru_cache(maxsize=1000)
-def _layout(
-    columns: Columns, names: tuple[str, ...]
-) -> tuple[dict[str, str], dict[str, Callable[[Fields], Any]]]:
-    """Found for each row, since each line of JSON may have keys of its own."""
-    paths = columns.match(names)
-    return paths, {field: getter(path) for field, path in paths.items()}
+def read_cell_time(cell: Any, zone: tzinfo, order: DateOrder | None) -> datetime | None:
+    if isinstance(cell, str | int | float) and _DAY_COUNT.fullmatch(days := str(cell).strip()):
+        cell = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(days.replace(",", ".")) * 86_400))
+    return read_time(cell, zone, order)
 
 
-def _hint(field: str, cell: object) -> str:
-    if field in ("text", "follow_up"):
-        return ""
-    return f" (it is {cell!r:.40}; --column {field}= leaves the column unread)"
-
-
-def _value(cell: Any) -> Any:
-    if not isinstance(cell, str):
-        return None if isinstance(cell, float) and math.isnan(cell) else cell
-    return None if (cell := cell.strip()).lower() in _NOTHING else cell
+def _joined(names: Sequence[str], fields: Fields) -> str:
+    return " ".join(str(fields[name]).strip() for name in names if not is_blank(fields[name]))
 
 
 def _text(cell: Any) -> Any:
-    if isinstance(cell, str | list | dict):
-        return cell
+    if is_blank(cell):
+        return ""
     # A workbook stores the review 666 as a number.
-    return None if _value(cell) is None else str(cell)
+    return cell if isinstance(cell, str | list | dict) else str(cell)
 
 
 def _follow_up(cell: Any) -> Any:
-    return None if _value(cell) is None else _text(cell)
+    """Shops send a follow-up as an object, which crawlers save as JSON or as Python prints it."""
+    if isinstance(cell, str) and re.match(r"""\[?\{["']|\[["']""", cell):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            cell = orjson.loads(cell) if '"' in cell[:3] else ast.literal_eval(cell)
+    if isinstance(cell, dict):
+        for meaning in ("text", "review", "follow_up"):
+            for name, inner in cell.items():
+                if meaning in (said := meanings(str(name))) and said <= _INSIDE_A_FOLLOW_UP:
+                    return _follow_up(inner)
+    if isinstance(cell, list):
+        return " ".join(text for text in map(_follow_up, cell) if isinstance(text, str))
+    return cell
 
 
-def _id(cell: Any) -> Any:
-    cell = _value(cell)
-    if isinstance(cell, float):
-        cell = repr(cell)
-    if not isinstance(cell, str) or cell.isalnum():
-        return cell
-    if _ROUNDED_ID.fullmatch(cell):
-        raise ValueError("a spreadsheet has rounded this id; export the column as text")
-    match = _DRESSED_ID.fullmatch(cell)
-    return match[1] or match[2] or match[3] if match else cell
-
-
-def _time(cell: Any) -> Any:
-    cell = _value(cell)
-    if isinstance(cell, str | int | float) and _DAY_COUNT.fullmatch(str(cell)):
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(cell) * 86_400))
+def _writable(cell: Any) -> Any:
+    """The cell without what no output could hold: half a character, or a number over 64 bits."""
+    try:
+        orjson.dumps([cell], default=str)
+    except orjson.JSONEncodeError:
+        return re.sub("[\ud800-\udfff]+", "\ufffd", str(cell))
     return cell

@@ -1,84 +1,242 @@
-"""Which of a file's columns holds which field of a review."""
+"""Finds which column holds which field of a review, by names and cells together."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import Any
 
-from zhenping_files.rows import FileError
-from zhenping_schemas.review import FIELD_NAMES
+from zhenping_files import column_cells as cells
+from zhenping_files.column_cells import share
+from zhenping_files.column_names import meanings, plain, rank, says_nothing
+from zhenping_files.layout import Choices, Layout
+from zhenping_files.rows import Fields, FileError, UnclearColumns
+from zhenping_schemas.values import is_blank
 
-# Where a file has several, the first wins. Case, spaces, hyphens and underscores do not count.
-KNOWN_COLUMNS = {
-    "text": "text 评论内容 评价内容 review_text content rateContent 初次评价 初评 评论 comment "
-    "comments review 评价 内容",
-    "review_id": "review_id 评论ID 评价ID comment_id 评论编号 评价编号 id 编号",
-    "product_id": "product_id 商品ID 产品ID 商品编号 sku sku_id item_id referenceId num_iid",
-    "order_id": "order_id 订单ID 订单号 订单编号 order_no",
-    "rating": "rating 评分 星级 打分 得分 满意度 评价星级 评论星级 score star stars result",
-    "follow_up": "follow_up 追评 追评内容 追加评论 追加评价 afterUserComment.content "
-    "appendComment.content",
-    "created_at": "created_at 评论时间 评价时间 creationTime rateDate created create_time 评论日期 "
-    "评价日期 时间 日期 time date",
+# A column goes to the first of these that wants it.
+SEARCH_ORDER = (
+    *("text", "follow_up", "rating", "created_at", "updated_at", "review_id", "order_id"),
+    *("shop_id", "product_id", "product_name", "variant", "author"),
+)
+# A wrong guess at these changes verdicts or trends, so a tie is the user's to break.
+_NO_GUESSING = {
+    "text": "review text",
+    "follow_up": "follow-up",
+    "rating": "stars",
+    "created_at": "review's time",
 }
+_CELLS_JUDGED = 100
+_BY_CELLS_ALONE = 100
 
 
-@lru_cache(maxsize=1000)
-def _key(name: str) -> str:
-    return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold()
+def find_layout(names: Sequence[str], sample: Sequence[Fields], choices: Choices) -> Layout:
+    """Raises FileError if no column holds the text, or if a field has two readings."""
+    return _Finder(names, sample, choices).find(SEARCH_ORDER)
 
 
-class Columns:
-    """Finds the fields among column names.
-
-    `options` are the user's FIELD=COLUMN choices, where no COLUMN means to read no such field.
-    `preferred` are names to try before the known ones.
-    """
-
-    def __init__(self, options: Sequence[str], preferred: Mapping[str, str]) -> None:
-        self._chosen = dict(_choice(option) for option in options)
-        self._candidates = {
-            field: [*filter(None, [preferred.get(field)]), *known.split()]
-            for field, known in KNOWN_COLUMNS.items()
-        } | {field: [name] if name else [] for field, name in self._chosen.items()}
-
-    def match(self, names: Iterable[str]) -> dict[str, str]:
-        """From each field that is there to its column, or to a dotted path inside one."""
-        present = {_key(name): name for name in reversed(list(names))}
-        taken = {_key(name) for name in self._chosen.values()}
-        found = {}
-        for field, candidates in self._candidates.items():
-            for candidate in candidates:
-                column, dot, inside = candidate.partition(".")
-                if field not in self._chosen and _key(candidate) in taken:
-                    continue
-                if _key(candidate) in present:
-                    found[field] = present[_key(candidate)]
-                elif dot and _key(column) in present:
-                    found[field] = f"{present[_key(column)]}.{inside}"
-                if field in found:
-                    break
-        return found
-
-    def require(self, names: Sequence[str]) -> None:
-        """Raises FileError unless the text, and every chosen column, is among the names."""
-        found = self.match(names)
-        if "text" not in found and re.search("[\udc80-\udcff]", "".join(names)):
-            raise FileError("it is damaged, or is not text in UTF-8, GBK or UTF-16.")
-        listed = ", ".join(repr(name[:40]) for name in names[:30])
-        for field, name in self._chosen.items():
-            if name and field not in found:
-                raise FileError(f"there is no column {name!r}. The columns are {listed}.")
-        if "text" not in found:
-            raise FileError(
-                f"no column holds the review text. The columns are {listed}. "
-                "Name it with --column text=NAME, or add a header row."
-            )
+def find_text(names: Sequence[str], sample: Sequence[Fields], choices: Choices) -> str:
+    return _Finder(names, sample, choices).find(["text"]).taken["text"]
 
 
-def _choice(option: str) -> tuple[str, str]:
-    field, equals, name = option.partition("=")
-    if not equals or field not in FIELD_NAMES:
-        fields = ", ".join(FIELD_NAMES)
-        raise FileError(f"--column takes FIELD=NAME, where FIELD is one of {fields}.")
-    return field, name
+class _Finder:
+    def __init__(self, names: Sequence[str], sample: Sequence[Fields], choices: Choices) -> None:
+        self._names, self._sample, self._choices = names, sample, choices
+        self._layout = Layout(list(names))
+        self._filled: dict[str, list[Any]] = {name: [] for name in names}
+        for row in sample:
+            for name, cell in row.items():
+                if not is_blank(cell):
+                    self._filled[name].append(cell)
+
+    def find(self, keys: Sequence[str]) -> Layout:
+        sources, left = self._layout.sources, self._layout.left
+        for key in keys:
+            if name := self._choices.find(key, self._names):
+                sources[key] = [name]
+            elif wanted := self._choices.chosen.get(key):
+                raise self._unclear(f"there is no column {wanted!r}. {self._listed()}", key, [])
+        for key in keys:
+            if key not in sources and key not in self._choices.chosen:
+                self._take(key)
+            if "text" not in sources:
+                raise self._no_text()
+        for name in self._free():
+            is_title = meanings(name) - {"review"} == {"title"} and self._filled[name]
+            if is_title or (says_nothing(name) and self._is_prose(name, cells.is_sentence)):
+                left.setdefault(name, "text")
+        self._layout.left = {name: left[name] for name in self._free() if name in left}
+        return self._layout
+
+    def _free(self) -> list[str]:
+        taken = {name for names in self._layout.sources.values() for name in names}
+        return [name for name in self._names if name not in taken]
+
+    def _take(self, key: str) -> None:
+        places = {name: self._place(name, key) for name in self._free()}
+        # An empty column may fill further down, but a filled one is the better bet.
+        ranked = sorted(
+            (name for name in places if places[name] is not None),
+            key=lambda name: (not self._filled[name], places[name], -self._length(name, key)),
+        )
+        if key == "text" and all((places[name] or 0) > _BY_CELLS_ALONE for name in ranked):
+            ranked = self._text_by_cells() + ranked
+        if key == "variant" and ranked:
+            self._layout.sources[key] = [n for n in ranked if places[n] == places[ranked[0]]]
+            return
+        if key == "review_id" and ranked and self._counts_rows(ranked[0]):
+            self._layout.sources["row_number"] = [ranked.pop(0)]
+            ranked = [name for name in ranked if not self._counts_rows(name)]
+        if not ranked:
+            return
+        taken = ranked[:1]
+        for name in ranked[1:]:
+            if not any(name in row and not row.keys().isdisjoint(taken) for row in self._sample):
+                taken.append(name)
+            elif key in _NO_GUESSING and self._filled[name] and self._differ(ranked[0], name, key):
+                if places[name] == places[ranked[0]]:
+                    raise self._tie(key, [n for n in ranked if places[n] == places[name]])
+                self._layout.left.setdefault(name, key)
+        self._layout.sources[key] = taken
+
+    def _place(self, name: str, key: str) -> int | None:
+        """Where the column stands among a field's candidates, or None if it is not one."""
+        filled = self._judged(name)
+        if (ranked := rank(name, key)) is None:
+            return _BY_CELLS_ALONE if self._shows_itself(name, key) else None
+        place, is_doubtful = ranked
+        if not filled:
+            return None if is_doubtful or key in ("shop_id", "product_id") else place
+        fit = self._fit(name, key, filled)
+        if fit >= (0.8 if is_doubtful else 0.3):
+            return place
+        if is_doubtful:
+            return None
+        # Taken for want of a better one: texts like 666, or cells to be counted as unreadable.
+        is_no_score = key == "rating" and not cells.bare_scores(filled)
+        if place == 0 or key in ("text", "created_at") or is_no_score:
+            return _BY_CELLS_ALONE + place + 1
+        self._layout.left.setdefault(name, key)
+        return None
+
+    def _judged(self, name: str) -> list[Any]:
+        filled = self._filled[name]
+        return filled[:: len(filled) // _CELLS_JUDGED + 1]
+
+    def _fit(self, name: str, key: str, filled: list[Any]) -> float:
+        """The share of the cells that such a field could hold."""
+        match key:
+            case "text":
+                is_stars = meanings(name) == {"review"} and share(filled, cells.score) > 0.9
+                return 0 if is_stars and len(self._names) > 1 else share(filled, cells.is_words)
+            case "follow_up":
+                return share([cell for cell in filled if cell not in (0, "0")], cells.is_words)
+            case "rating":
+                given = [cell for cell in filled if cell not in (0, "0", "0.0")]
+                is_yes_or_no = len(given) < len(filled) and set(map(cells.score, given)) == {
+                    (1, None)
+                }
+                if is_yes_or_no or not cells.scales(cells.bare_scores(given)):
+                    return 0
+                return share(given, cells.score) if given else 0.5
+            case "created_at" | "updated_at":
+                return share(filled, cells.is_time)
+            case "review_id":
+                return share(filled, cells.is_code) * self._tells_reviews_apart(name)
+            case "product_id":
+                return 1 if "id" in meanings(name) else share(filled, cells.is_code)
+            case "product_name":
+                return 1 - share(filled, cells.is_number)
+            case "variant":
+                return 1 - share(
+                    filled, cells.is_number if "sku" in meanings(name) else cells.score
+                )
+        return 1
+
+    def _shows_itself(self, name: str, key: str) -> bool:
+        """Whether the cells can be nothing but this field, whatever the name."""
+        filled = self._judged(name)
+        if key == "product_name" and meanings(name) in ({"title"}, {"name"}):
+            # A review's own title, or its author, seldom repeats.
+            few = len(set(map(str, filled))) <= len(filled) / 5
+            return bool(filled) and few and median(len(str(cell)) for cell in filled) >= 8
+        if not says_nothing(name):
+            return False
+        if key == "rating":
+            return share(filled, cells.is_drawn_score) >= 0.9
+        return key == "created_at" and share(filled, cells.is_written_time) >= 0.9
+
+    def _text_by_cells(self) -> list[str]:
+        for holds in (cells.is_sentence, cells.is_long):
+            if found := [n for n in self._free() if says_nothing(n) and self._is_prose(n, holds)]:
+                return found
+        return []
+
+    def _is_prose(self, name: str, holds: Callable[[Any], bool]) -> bool:
+        filled = self._judged(name)
+        is_varied = len(set(map(str, filled))) >= 0.3 * len(filled)
+        return is_varied and share(filled, holds) >= 0.25
+
+    def _length(self, name: str, key: str) -> int:
+        """Of two times that agree, the longer one has the clock too."""
+        return len(str(self._filled[name][0])) if key == "created_at" and self._filled[name] else 0
+
+    def _differ(self, one: str, other: str, key: str) -> bool:
+        def read(name: str) -> Callable[[Any], object]:
+            if key != "rating":
+                return cells.day if key == "created_at" else lambda cell: str(cell).strip()
+            [scale, *_] = cells.scales(cells.bare_scores(self._filled[name])) or [5]
+            return lambda cell: (s := cells.score(cell)) and round(s[0] * 5 / (s[1] or scale), 1)
+
+        read_one, read_other = read(one), read(other)
+        rows = [r for r in self._sample if not (is_blank(r.get(one)) or is_blank(r.get(other)))]
+        return not rows or share(rows, lambda r: read_one(r[one]) != read_other(r[other])) > 0.05
+
+    def _tells_reviews_apart(self, name: str) -> bool:
+        """A buyer's or a product's id stands beside many texts. A review's may have an edit."""
+        texts = defaultdict(set)
+        shop = next((n for n in self._names if rank(n, "shop_id")), "")
+        for row in self._sample:
+            if not is_blank(cell := row.get(name)):
+                text = next((row[n] for n in self._layout.sources["text"] if n in row), "")
+                texts[str(row.get(shop)), str(cell)].add(str(text))
+        clashes = sum(len(each) - 1 for each in texts.values())
+        return clashes <= (
+            max(3, len(texts) / 4) if "review" in meanings(name) else len(texts) / 50
+        )
+
+    def _counts_rows(self, name: str) -> bool:
+        written = [str(cell).strip().removesuffix(".0") for cell in self._filled[name]]
+        numbers = [int(each) for each in written if each.isdecimal() and len(each) < 20]
+        if not numbers or len(numbers) < 0.9 * len(written):
+            return False
+        starts_anew = min(numbers) <= max(1, len(numbers) / 10)
+        if "review" in meanings(name):
+            # `score` itself numbers the rows of a file that has no ids.
+            return starts_anew and "p_negative" in self._names and len(self._names) > 1
+        return starts_anew if plain(name) == "id" else max(numbers) < 1_000_000
+
+    def _listed(self) -> str:
+        return f"The columns are {', '.join(repr(name[:40]) for name in self._names[:30])}."
+
+    def _no_text(self) -> FileError:
+        if re.search("[\udc80-\udcff]", "".join(self._names) + "".join(map(_texts, self._sample))):
+            return FileError("it is damaged, or is not text in UTF-8, GBK or UTF-16.")
+        return self._unclear(
+            f"no column holds the review text. {self._listed()} "
+            "Name it with --column text=NAME, or add a header row.",
+            "text",
+            [],
+        )
+
+    def _tie(self, key: str, names: list[str]) -> FileError:
+        either = " or ".join(map(repr, names))
+        way_out = "" if key == "text" else f", or read none with --column {key}="
+        message = f"the {_NO_GUESSING[key]} could be {either}. Choose with --column {key}=NAME"
+        return self._unclear(f"{message}{way_out}", key, names)
+
+    def _unclear(self, message: str, key: str, candidates: list[str]) -> FileError:
+        return UnclearColumns(message, key, candidates, self._names, self._sample)
+
+
+def _texts(row: Fields) -> str:
+    return "".join(cell for cell in row.values() if isinstance(cell, str))

@@ -4,18 +4,20 @@ import gc
 import os
 import signal
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from zhenping import Scorer
-from zhenping_files import BadRow, FileError, ReviewFile
+from zhenping.rules import Record
+from zhenping.settings import ScoringSettings
 from zhenping_files.cells import RowReader
 from zhenping_files.formats import Renderer
-from zhenping_files.rows import Chunk
+from zhenping_files.reader import ReviewFile
+from zhenping_files.repeats import Fingerprint, Fingerprints, Repeats
+from zhenping_files.rows import BadRow, Chunk, FileError, Scored
 
 # A worker takes about as long to start as this many chunks take to score.
 _CHUNKS_BEFORE_WORKERS = 10
@@ -23,11 +25,54 @@ _CHUNKS_BEFORE_WORKERS = 10
 _OBJECTS_BEFORE_COLLECTING = 200_000
 
 
-class Part(NamedTuple):
+def score_file(
+    file: ReviewFile, output: Renderer, scoring: Scorer | ScoringSettings, jobs: int | None = None
+) -> Iterator[Any]:
+    """Each row's verdict, rendered a chunk at a time. Keeps `file.counts`.
+
+    A Scorer works in the caller's thread. Given settings, a large file gets `jobs` processes.
+    """
+    for part in _parts(file, output, scoring, jobs):
+        file.counts.reviews += part.reviews
+        file.counts.alerts += part.alerts
+        yield part.rendered
+    file.require_reviews()
+
+
+def distinct_verdicts(
+    file: ReviewFile, scoring: Scorer | ScoringSettings, jobs: int | None = None
+) -> Iterator[list[Record]]:
+    """As `score_file`, but each review once, under an id that no other file's review has.
+
+    A review that the file repeats with a change, such as a follow-up, comes again under its id.
+    """
+    counts = file.counts
+    with Repeats(counts) as repeats:
+        for part in _parts(file, _Fingerprinted(Fingerprints(file.layout)), scoring, jobs):
+            verdicts = []
+            for fingerprint, verdict in part.rendered:
+                if review_id := repeats.review_id(fingerprint):
+                    verdict["review_id"] = review_id
+                    verdicts.append(verdict)
+                    counts.alerts += bool(verdict["alert"]) and repeats.is_first_alert(fingerprint)
+            yield verdicts
+    file.require_reviews()
+
+
+@dataclass(frozen=True)
+class _Fingerprinted:
+    fingerprints: Fingerprints
+
+    def render(self, scored: Scored) -> list[tuple[Fingerprint, Record]]:
+        return [(self.fingerprints.of(row), verdict) for row, verdict in scored]
+
+
+class _Part(NamedTuple):
     rendered: Any
     reviews: int
     alerts: int
     bad_rows: list[BadRow]
+    unreadable: Counter[str]
 
 
 @dataclass(frozen=True)
@@ -35,22 +80,40 @@ class _Job:
     row_reader: RowReader
     output: Renderer
 
-    def run(self, scorer: Scorer, chunk: Chunk) -> Part:
-        rows, bad_rows = self.row_reader.read_chunk(chunk)
+    def run(self, scorer: Scorer, chunk: Chunk) -> _Part:
+        rows, bad_rows, unreadable = self.row_reader.read_chunk(chunk)
         verdicts = scorer.score_records([row.review for row in rows])
-        alerts = sum("fake_positive" in verdict["flags"] for verdict in verdicts)
+        alerts = sum(verdict["alert"] is not None for verdict in verdicts)
         rendered = self.output.render(list(zip(rows, verdicts, strict=True)))
-        return Part(rendered, len(rows), alerts, bad_rows)
+        return _Part(rendered, len(rows), alerts, bad_rows, unreadable)
 
 
-def score_file(
-    file: ReviewFile, output: Renderer, model: Path | None, jobs: int | None
-) -> Iterator[Part]:
+def _parts(
+    file: ReviewFile, output: Renderer, scoring: Scorer | ScoringSettings, jobs: int | None
+) -> Iterator[_Part]:
+    job = _Job(file.row_reader, output)
+    if isinstance(scoring, Scorer):
+        parts: Iterator[_Part] = (job.run(scoring, chunk) for chunk in file.chunks())
+    else:
+        parts = _on_every_core(job, file.chunks(), scoring, jobs)
+    for part in parts:
+        file.counts.leave_out(part.bad_rows)
+        file.counts.unreadable += part.unreadable
+        yield part
+
+
+def _on_every_core(
+    job: _Job, chunks: Iterator[Chunk], settings: ScoringSettings, jobs: int | None
+) -> Iterator[_Part]:
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
-    job, scorer, chunks = _Job(file.row_reader, output), Scorer(model), file.chunks()
+    scorer = Scorer.from_settings(settings)
+    # Only these fields: the whole settings hold secrets, and would make a worker import the rest.
+    settings = ScoringSettings(
+        **{key: getattr(settings, key) for key in ScoringSettings.model_fields}
+    )
     for number, chunk in enumerate(chunks):
         if number == _CHUNKS_BEFORE_WORKERS and (workers := jobs or _cores()) > 1:
-            yield from _in_workers(job, chain([chunk], chunks), model, workers)
+            yield from _in_workers(job, chain([chunk], chunks), settings, workers)
         else:
             yield job.run(scorer, chunk)
 
@@ -63,12 +126,12 @@ def _cores() -> int:
 
 
 def _in_workers(
-    job: _Job, chunks: Iterator[Chunk], model: Path | None, jobs: int
-) -> Iterator[Part]:
+    job: _Job, chunks: Iterator[Chunk], settings: ScoringSettings, jobs: int
+) -> Iterator[_Part]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    with ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (job, model)) as pool:
+    with ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (job, settings)) as pool:
         try:
             # Executor.map would read the whole file ahead.
             waiting = deque(pool.submit(_work, chunk) for chunk in islice(chunks, 2 * jobs))
@@ -83,12 +146,12 @@ def _in_workers(
 _worker: tuple[_Job, Scorer]
 
 
-def _start_worker(job: _Job, model: Path | None) -> None:
+def _start_worker(job: _Job, settings: ScoringSettings) -> None:
     global _worker
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _worker = job, Scorer(model)
+    _worker = job, Scorer.from_settings(settings)
 
 
 def _exit_with_parent() -> None:
@@ -99,6 +162,6 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _work(chunk: Chunk) -> Part:
+def _work(chunk: Chunk) -> _Part:
     job, scorer = _worker
     return job.run(scorer, chunk)

@@ -1,59 +1,72 @@
-"""The one reader behind every command that takes a file of reviews."""
+"""The one reader behind everything that takes a file of reviews."""
 
+import io
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self
-
-from pydantic_core import from_json
+from typing import IO, Any, Self
 
 from zhenping_files.cells import RowReader
-from zhenping_files.columns import Columns
+from zhenping_files.columns import find_layout
+from zhenping_files.delimited import TOO_LONG, Line, delimited_rows
 from zhenping_files.inert import inert_text
-from zhenping_files.rows import Chunk, Fields, FileError, RawRow, ReviewRow
+from zhenping_files.layout import Choices
+from zhenping_files.parquet import parquet_rows
+from zhenping_files.rows import Chunk, Counts, Fields, FileError, RawRow, ReviewRow
+from zhenping_files.settling import settle
+from zhenping_files.sheets import SAMPLE_ROWS, review_sheets
 from zhenping_files.source import Source
-from zhenping_files.tables import TOO_LONG, Line, delimited_rows, workbook_rows
+from zhenping_files.tables import Header
+from zhenping_schemas.loose_json import read_json
 from zhenping_schemas.mapping import MappingSettings
 
 STANDARD_INPUT = Path("-")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_KEY_SEARCH_ROWS = 1000
 _CHUNK_ROWS = 2000
-_CHUNK_BYTES = 2_000_000
+_CHUNK_CHARACTERS = 1_000_000
 
 
 class ReviewFile:
     """An open file of reviews, to be read once. The content tells the format, not the name.
 
-    `options` are FIELD=COLUMN choices. Raises FileError, on opening if no column holds the text.
+    `options` are FIELD=COLUMN choices. Raises FileError, on opening if the columns are unclear.
     """
 
     def __init__(
-        self, path: Path, options: Sequence[str] = (), settings: MappingSettings | None = None
+        self,
+        path: Path,
+        options: Sequence[str] = (),
+        settings: MappingSettings | None = None,
+        *,
+        name: str | None = None,
     ) -> None:
         settings = settings or MappingSettings()
-        columns = Columns(options, {str(field): name for field, name in settings.fields.items()})
-        self.name = "standard input" if path == STANDARD_INPUT else str(path)
-        self._known = columns
-        self.row_reader = RowReader(columns, settings)
-        self.columns: list[str] = []
-        self.has_fixed_columns = True
+        choices = Choices(options, settings.fields)
+        is_piped = path == STANDARD_INPUT
+        self.name = name or ("standard input" if is_piped else str(path))
+        self.counts = Counts()
+        self.sample: list[Fields] = []
+        self.sheets_passed_over: list[str] = []
         with ExitStack() as stack:
             try:
-                is_piped = path == STANDARD_INPUT
-                self._source = Source(
-                    sys.stdin.buffer if is_piped else stack.enter_context(path.open("rb"))
-                )
+                stream = sys.stdin.buffer if is_piped else stack.enter_context(path.open("rb"))
                 self.size = None if is_piped else path.stat().st_size or None
-                self._unpacked = self._source.unpacked()
-                self._rows = self._open(self._unpacked, columns)
+                self._source = Source(stream)
+                self.header, rows = self._open(stream, choices)
+                self.layout = find_layout(self.columns, self.sample, choices)
+                scale = choices.scale or (5 if settings.rating_map else None)
+                self._rows = settle(
+                    self.layout, self.sample, rows, scale, settings.date_order, stack
+                )
             except OSError as error:
                 raise FileError(f"{self.name}: {error.strerror}") from None
             except FileError as error:
-                raise FileError(f"{self.name}: {error}") from None
+                error.args = (f"{self.name}: {error}",)
+                raise
+            self.row_reader = RowReader(self.layout, choices, settings)
             self._close = stack.pop_all().close
 
     def __enter__(self) -> Self:
@@ -62,62 +75,105 @@ class ReviewFile:
     def __exit__(self, *exception: object) -> None:
         self._close()
 
-    def chunks(self) -> Iterator[Chunk]:
-        """The numbered rows in lists of a bounded size, for `row_reader` here or in a worker."""
-        chunk: Chunk = []
-        start = self._unpacked.position
-        try:
-            for numbered in enumerate(self._rows, 1):
-                chunk.append(numbered)
-                if len(chunk) == _CHUNK_ROWS or self._unpacked.position - start > _CHUNK_BYTES:
-                    yield chunk
-                    chunk, start = [], self._unpacked.position
-        except FileError as error:
-            raise FileError(f"{self.name}: {error}") from None
-        if chunk:
-            yield chunk
-
-    def has_field(self, field: str) -> bool:
-        return field in self._known.match(self.columns)
+    @property
+    def columns(self) -> list[str]:
+        return self.header.names
 
     @property
     def position(self) -> int:
         """How many of the file's `size` bytes have been read."""
         return self._source.position
 
-    def _open(self, source: Source, columns: Columns) -> Iterator[RawRow]:
+    def has_field(self, field: str) -> bool:
+        stand_ins = ("product_name", "shop_id") if field == "product_id" else ()
+        return not self.layout.sources.keys().isdisjoint((field, *stand_ins))
+
+    def describe(self) -> str:
+        """How the file is read, in one line."""
+        sheets = ", ".join(self.sheets_passed_over)
+        return self.layout.describe() + (f" Sheets passed over: {sheets}." if sheets else "")
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The numbered rows in lists of a bounded size, for `row_reader` here or in a worker."""
+        chunk: Chunk = []
+        characters = 0
+        try:
+            for numbered in enumerate(self._rows, 1):
+                chunk.append(numbered)
+                characters += _size(numbered[1])
+                if len(chunk) == _CHUNK_ROWS or characters > _CHUNK_CHARACTERS:
+                    yield chunk
+                    chunk, characters = [], 0
+        except FileError as error:
+            raise FileError(f"{self.name}: {error}") from None
+        if chunk:
+            yield chunk
+
+    def read(self) -> Iterator[list[ReviewRow]]:
+        """The good rows, a chunk at a time. `counts` has the others."""
+        for chunk in self.chunks():
+            rows, bad_rows, unreadable = self.row_reader.read_chunk(chunk)
+            self.counts.leave_out(bad_rows)
+            self.counts.unreadable += unreadable
+            yield rows
+
+    def require_reviews(self) -> None:
+        """Call it at the end. Raises FileError if there were rows, and all were bad."""
+        if self.counts.left_out and not self.counts.reviews:
+            first = self.counts.bad_rows[0]
+            raise FileError(f"{self.name}: none of its rows could be read. The first is {first}")
+
+    def _open(self, stream: IO[bytes], choices: Choices) -> tuple[Header, Iterator[RawRow]]:
+        source = self._source.unpacked()
         if source.head.startswith(_WORKBOOK_MARKS):
-            self.columns, rows = workbook_rows(source.readall(), columns)
-            self.size = None
-            return rows
+            sheets, self.sheets_passed_over = review_sheets(source.readall(), choices)
+            self.size, self.sample = None, [row for sheet in sheets for row in sheet.sample]
+            names = dict.fromkeys(name for sheet in sheets for name in sheet.names)
+            return Header(list(names)), chain.from_iterable(sheet.rows() for sheet in sheets)
         start = source.head.decode(source.encoding, "ignore").lstrip("\ufeff \t\r\n")
-        if re.match(r"\[\s*\{", start):
+        header = None
+        if source.head.startswith(b"PAR1\x15"):
+            can_seek = source is self._source and stream.seekable()
+            header, rows = parquet_rows(stream if can_seek else io.BytesIO(source.readall()))
+            self.size = None
+        elif re.match(r"\[\s*\{", start):
             rows, self.size = _json_array(source), None
         elif re.match(r'\{|(.*\n){1,3}\{"\w', start):
             rows = _json_lines(source.lines())
         else:
-            self.columns, rows = delimited_rows(source.lines(), columns)
-            return rows
-        first = list(islice(rows, _KEY_SEARCH_ROWS))
-        objects = [fields for _, fields in first if not isinstance(fields, str)]
-        if not objects:
+            header, rows = delimited_rows(source.lines(), choices)
+        first = _first_rows(rows)
+        self.sample = [fields for _, fields in first if not isinstance(fields, str)]
+        if header is None and not self.sample:
             raise FileError(f"JSON Lines has one object a line. {first[0][0]} is {first[0][1]}")
-        self.columns = list(dict.fromkeys(chain.from_iterable(objects)))
-        self.has_fixed_columns = False
-        columns.require(self.columns)
-        return chain(first, rows)
+        keys = list(dict.fromkeys(chain.from_iterable(self.sample)))
+        return header or Header(keys, is_complete=False), chain(first, rows)
 
 
 def read_reviews(
     path: Path, options: Sequence[str] = (), settings: MappingSettings | None = None
 ) -> Iterator[ReviewRow]:
-    """A file's good rows. Bad ones are reported on standard error."""
+    """A file's good rows. The others are reported on standard error."""
     with ReviewFile(path, options, settings) as file:
-        for chunk in file.chunks():
-            rows, bad_rows = file.row_reader.read_chunk(chunk)
-            for row in bad_rows:
-                print(inert_text(f"{file.name}: {row}"), file=sys.stderr)
-            yield from rows
+        yield from chain.from_iterable(file.read())
+    for line in filter(None, [*file.counts.bad_rows, file.counts.describe()]):
+        print(inert_text(f"{file.name}: {line}"), file=sys.stderr)
+
+
+def _size(row: RawRow) -> int:
+    fields = row[1]
+    if isinstance(fields, str):
+        return 0
+    return sum([len(c if type(c) is str else str(c)) for c in fields.values()])
+
+
+def _first_rows(rows: Iterator[RawRow]) -> list[RawRow]:
+    first, characters = [], 0
+    for row in islice(rows, SAMPLE_ROWS):
+        first.append(row)
+        if (characters := characters + _size(row)) > 5 * _CHUNK_CHARACTERS:
+            break
+    return first
 
 
 def _json_lines(lines: Iterator[Line]) -> Iterator[RawRow]:
@@ -140,8 +196,7 @@ def _json_array(source: Source) -> Iterator[RawRow]:
 
 
 def _parsed(text: str) -> Any:
-    # Unlike orjson, this takes the NaN that Python programs write for an empty cell.
-    return from_json(text.encode(errors="surrogateescape"), cache_strings="keys")
+    return read_json(text.encode(errors="surrogateescape"))
 
 
 def _object(value: Any) -> Fields | str:

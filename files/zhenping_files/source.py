@@ -43,6 +43,8 @@ class Source(io.RawIOBase):
             return self._stream.read(size)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise FileError(f"the gzip data is damaged: {error}") from None
+        except OSError as error:
+            raise FileError(error.strerror or str(error)) from None
 
     def unpacked(self) -> "Source":
         if self.head.startswith(b"\x1f\x8b"):

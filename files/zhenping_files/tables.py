@@ -1,96 +1,61 @@
-"""Rows from delimited text and from workbooks: finds the header, and skips what is not data."""
+"""What delimited text and workbooks share: finding the header, and skipping what is not data."""
 
-import csv
-import io
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
-from typing import Any
+from statistics import median_low
+from typing import Any, NamedTuple
 
-from zhenping_files.columns import Columns
+from zhenping_files import column_cells
+from zhenping_files.column_names import is_known, names_surely
+from zhenping_files.layout import Choices
 from zhenping_files.rows import FileError, RawRow
 
 Cells = Sequence[Any]
-Line = tuple[int, str | None]
 
-TOO_LONG = "the line is too long"
-_HEADER_SEARCH_ROWS = 100
-_DELIMITERS = (",", "\t", ";", "|", "，")
-# In a file of one column, a comma is part of the text.
-_NO_DELIMITER = "\x1f"
+HEADER_SEARCH_ROWS = 100
+_LONGEST_NAME = 30
 
 
-def delimited_rows(lines: Iterator[Line], columns: Columns) -> tuple[list[str], Iterator[RawRow]]:
-    """The header, and the rows under it."""
-    head = list(islice(lines, _HEADER_SEARCH_ROWS))
-    ways = [(at, delimiter) for at in range(len(head)) for delimiter in _DELIMITERS]
-    splits = [_split(head[at][1] or "", delimiter) for at, delimiter in ways]
-    best = _find_header(splits, columns)
-    at, delimiter = ways[best]
-    header = splits[best]
-    rest = chain(head[at + 1 :], lines)
-    records = _records(rest, delimiter if len(header) > 1 else _NO_DELIMITER, len(header))
-    return _names(header), _rows(header, records, "line", columns)
+class Header(NamedTuple):
+    names: list[str]
+    is_complete: bool = True
+    """False where later rows may bring more columns, as lines of JSON may."""
+    types: Any = None
+    """The Arrow schema, if the file has one."""
 
 
-def workbook_rows(data: bytes, columns: Columns) -> tuple[list[str], Iterator[RawRow]]:
-    """The columns and the rows of every visible sheet that has a text column."""
-    import python_calamine as calamine
-
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-            for sheet in book.sheets_metadata
-            if sheet.visible == calamine.SheetVisibleEnum.Visible
-        ]
-    except calamine.CalamineError as error:
-        raise FileError(f"not a workbook that can be read: {error}") from None
-    names: list[str] = []
-    parts, errors = [], []
-    for sheet in filter(lambda sheet: sheet.height, sheets):
-        rows = enumerate(([_cell(value) for value in row] for row in sheet.iter_rows()), 1)
-        head = list(islice(rows, _HEADER_SEARCH_ROWS))
-        try:
-            at = _find_header([cells for _, cells in head], columns)
-        except FileError as error:
-            errors.append(error)
-            continue
-        header = head[at][1]
-        names += _names(header)
-        parts.append(_rows(header, chain(head[at + 1 :], rows), f"{sheet.name!r} line", columns))
-    if not parts:
-        raise errors[0] if errors else FileError("the workbook is empty.")
-    return list(dict.fromkeys(names)), chain.from_iterable(parts)
+def header_score(cells: Cells, choices: Choices) -> tuple[bool, int] | tuple[()]:
+    """Whether the row names the text, and how many known names it has. Empty if it is no header."""
+    names = _filled(cells)
+    if choices.find("text", names):
+        return True, len(names)
+    known = [name for name in names if len(name) <= _LONGEST_NAME and is_known(name)]
+    if not known or sum(map(_is_data, names)) >= len(known):
+        return ()
+    names_text = "text" not in choices.chosen and any(names_surely(n, "text") for n in known)
+    return (names_text, len(known)) if names_text or len(known) > 1 else ()
 
 
-def _cell(value: Any) -> Any:
-    # A workbook has only floats. Past 15 digits it has dropped some, so those stay floats.
-    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
-    return int(value) if is_whole else value
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    with suppress(csv.Error):
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    return []
-
-
-def _find_header(rows: Sequence[Cells], columns: Columns) -> int:
-    """The first of the rows that name the text and the most fields, so not a title above them."""
-    filled = [[str(cell).strip() for cell in cells if str(cell).strip()] for cells in rows]
+def first_full_row(rows: Sequence[Cells]) -> tuple[int, bool]:
+    """Where a table with no known names starts, below any title, and whether that is a header."""
+    filled = [[] if isinstance(cells, str) else _filled(cells) for cells in rows]
     if not any(filled):
         raise FileError("the file is empty.")
-    found = [columns.match(names) for names in filled]
-    best = max(range(len(rows)), key=lambda at: ("text" in found[at], len(found[at])))
-    columns.require(filled[best] if found[best] else max(filled[:25], key=len))
-    if filled[best].count(text := found[best]["text"]) > 1:
-        raise FileError(f"two columns are named {text!r}. Rename the one that is not the text.")
-    return best
+    usual = median_low(len(names) for names in filled if names)
+    at = next(at for at, names in enumerate(filled) if len(names) > usual / 2)
+    # pandas numbers the columns that have no names.
+    is_numbered = len(filled[at]) > 1 and filled[at] == list(map(str, range(len(filled[at]))))
+    return at, is_numbered or not any(map(_is_data, filled[at]))
 
 
-def _names(header: Cells) -> list[str]:
+def _filled(cells: Cells) -> list[str]:
+    return [name for cell in cells if (name := str(cell).strip())]
+
+
+def _is_data(cell: str) -> bool:
+    return not column_cells.is_words(cell) or column_cells.is_sentence(cell) or len(cell) > 60
+
+
+def column_names(header: Cells) -> list[str]:
     names: list[str] = []
     for position, cell in enumerate(header, 1):
         name = str(cell).strip() or f"column {position}"
@@ -98,45 +63,11 @@ def _names(header: Cells) -> list[str]:
     return names
 
 
-def _records(lines: Iterator[Line], delimiter: str, width: int) -> Iterator[tuple[int, Cells]]:
-    """Splits lines into cells. A record that cannot be split comes as the reason why."""
-    pending: deque[Line] = deque()
-    taken: list[Line] = []
-
-    def take() -> str | None:
-        entry = pending.popleft() if pending else next(lines, None)
-        if entry is None:
-            return None
-        taken.append(entry)
-        if entry[1] is None:
-            raise csv.Error
-        return entry[1]
-
-    while True:
-        try:
-            for cells in csv.reader(
-                iter(take, None), delimiter=delimiter, strict=True, skipinitialspace=True
-            ):
-                yield taken[0][0], cells
-                taken.clear()
-            return
-        except csv.Error:
-            # A stray quote must not swallow the rows after it: read those again.
-            (number, line), *swallowed = taken
-            pending.extendleft(reversed(swallowed))
-            taken.clear()
-            cells = (line or "").rstrip("\r\n").split(delimiter)
-            if len(cells) == width and sum(cell.startswith('"') for cell in cells) == 1:
-                yield number, cells
-            else:
-                yield number, "a quote is not closed, or a cell is too long" if line else TOO_LONG
-
-
-def _rows(
-    header: Cells, records: Iterable[tuple[int, Cells]], unit: str, columns: Columns
+def named_rows(
+    header: Cells, records: Iterable[tuple[int, Cells]], unit: str, choices: Choices
 ) -> Iterator[RawRow]:
-    names = _names(header)
-    text_column = columns.match(names)["text"]
+    names = column_names(header)
+    text = choices.find("text", names) or next((n for n in names if names_surely(n, "text")), None)
     for number, cells in records:
         place = f"{unit} {number}"
         if isinstance(cells, str):
@@ -145,7 +76,7 @@ def _rows(
             continue
         elif len(cells) > len(names) and any(cell.strip() for cell in cells[len(names) :]):
             yield place, f"{len(cells)} cells under {len(names)} columns; is a text not quoted?"
-        elif len(cells) < len(names) and text_column in names[len(cells) :]:
+        elif len(cells) < len(names) and text in names[len(cells) :]:
             yield place, f"only {len(cells)} cells under {len(names)} columns"
         else:
             yield place, dict(zip(names, cells, strict=False))

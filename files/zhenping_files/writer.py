@@ -3,35 +3,37 @@
 import gzip
 import os
 import shutil
+import signal
 import sys
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from zhenping_files.formats import Csv, Format, JsonLines, Table, Workbook
+from zhenping_files.formats import Csv, Format, JsonLines, Parquet, Workbook
 from zhenping_files.reader import STANDARD_INPUT
 from zhenping_files.rows import FileError
+from zhenping_files.tables import Header
 
 
-def choose_format(
-    name: str | None, out: Path | None, columns: Sequence[str], has_fixed_columns: bool = True
-) -> Format:
-    """The named format, or the one that suits where the output goes."""
-    if name is None and out is None:
-        name = "table" if sys.stdout.isatty() else "jsonl"
-    elif name is None and out is not None:
-        name = Path(out.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
-    match name:
+def choose_format(name: str | None, out: Path | None, header: Header) -> Format:
+    """The named format, or the one that the output's name ends in."""
+    file_name = "" if out is None else out.name.lower()
+    can_seek = out is not None and not file_name.endswith(".gz")
+    match name or Path(file_name.removesuffix(".gz")).suffix.removeprefix("."):
         case "jsonl" | "ndjson" | "":
             return JsonLines()
         case "csv":
-            return Csv(columns, has_fixed_columns)
-        case "xlsx" if out is not None:
-            return Workbook(columns, has_fixed_columns)
-        case "table" if out is None:
-            return Table()
-    raise FileError("-o writes a .jsonl, .csv or .xlsx file. Without -o: table, jsonl or csv.")
+            return Csv(header)
+        case "xlsx" if can_seek:
+            return Workbook(header)
+        case "parquet" if can_seek:
+            return Parquet(header)
+    raise FileError(
+        "-o writes a .jsonl, .csv, .xlsx or .parquet file, the first two with .gz too. "
+        "Without -o: table, jsonl or csv."
+    )
 
 
 def refuse_to_overwrite(source: Path, out: Path | None) -> None:
@@ -56,17 +58,30 @@ def open_output(out: Path | None) -> Iterator[IO[bytes]]:
     target = out.resolve()
     draft = out if in_place else target.with_name(f".{target.name}.{os.getpid()}.part")
     is_packed = out.suffix.lower() == ".gz"
+    with _unwinding_on_sigterm():
+        try:
+            with gzip.open(draft, "wb", 6) if is_packed else draft.open("wb") as stream:
+                if not in_place and target.exists():
+                    shutil.copymode(target, draft)
+                yield cast(IO[bytes], stream)
+            if not in_place:
+                draft.replace(target)
+        except OSError as error:
+            raise FileError(f"cannot write {out}: {error.strerror or error}") from None
+        finally:
+            if not in_place and draft.exists():
+                draft.unlink()
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default, SIGTERM ends the process without running any `finally`."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        stream = gzip.open(draft, "wb", 6) if is_packed else draft.open("wb")  # noqa: SIM115
-    except OSError as error:
-        raise FileError(f"cannot write {out}: {error.strerror}") from None
-    try:
-        with stream:
-            if not in_place and target.exists():
-                shutil.copymode(target, draft)
-            yield cast(IO[bytes], stream)
-        if not in_place:
-            draft.replace(target)
+        yield
     finally:
-        if not in_place:
-            draft.unlink(missing_ok=True)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

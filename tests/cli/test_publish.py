@@ -13,13 +13,14 @@ from zhenping_files import ReviewFile
 from zhenping_runtime.kafka import Admin, KafkaError
 from zhenping_runtime.kafka.librdkafka import LibrdkafkaProducer
 
-SAMPLES = Path(__file__).parent / "files/samples"
+SAMPLES = Path(__file__).parents[1] / "files/samples"
 
 
 def publish(path, settings, **changed):
     settings = settings.model_copy(update=changed)
     with ReviewFile(path, (), settings) as file:
-        return list(publish_file(file, settings))
+        list(publish_file(file, settings))
+    return file.counts
 
 
 def published(settings):
@@ -34,10 +35,8 @@ def test_a_files_reviews_reach_the_topic_under_their_ids(settings, client):
     done = subprocess.run(
         command, env=os.environ | {"ZHENPING_KAFKA_CLIENT": client}, capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (
-        0,
-        f"Reviews delivered to {settings.topic_input}: 5.\n",
-    )
+    assert done.returncode == 0
+    assert done.stderr.endswith(f"\nReviews delivered to {settings.topic_input}: 5.\n")
     assert published(settings)["900000000000000002"] == {
         "review_id": "900000000000000002",
         "product_id": "p1",
@@ -49,21 +48,25 @@ def test_a_files_reviews_reach_the_topic_under_their_ids(settings, client):
 
 def test_row_numbers_of_two_files_do_not_collide_and_a_repeat_keeps_its_id(settings, tmp_path):
     for text in ("good", "bad", "good"):
-        (tmp_path / "in.csv").write_text(f"text\n{text}\n")
+        (tmp_path / "in.csv").write_text(f"编号,text\n1,{text}\n")
         publish(tmp_path / "in.csv", settings)
     events = published(settings)
     assert sorted(event["text"] for event in events.values()) == ["bad", "good"]
-    assert all(review_id.startswith("1-") for review_id in events)
 
 
 def test_records_are_written_as_the_service_is_set_to_read_them(settings, tmp_path):
-    (tmp_path / "in.csv").write_text("id,text,rating,shop\n1,ok,5,s1\n2,ok,2,s1\n")
+    (tmp_path / "in.csv").write_text("id,text,rating,shop\nr1,ok,5,s1\nr1,ok,2,s2\n")
     mapping = {"fields": {"text": "body.zh"}, "rating_map": {"good": 5}, "pass_through": ["shop"]}
-    [(sent, [bad_row])] = publish(tmp_path / "in.csv", settings, **mapping)
-    assert published(settings) == {
-        "1": {"review_id": "1", "body": {"zh": "ok"}, "rating": "good", "shop": "s1"}
+    counts = publish(tmp_path / "in.csv", settings, **mapping)
+    assert published(settings)["s1:r1"] == {
+        "review_id": "r1",
+        "body": {"zh": "ok"},
+        "rating": "good",
+        "shop": "s1",
+        "shop_id": "s1",
+        "product_id": "s1",
     }
-    assert (sent, bad_row.number) == (1, 2)
+    assert (counts.reviews, counts.unreadable) == (2, {"rating": 1})
 
 
 def test_a_failed_delivery_fails_the_command(settings, monkeypatch):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-SAMPLES = Path(__file__).parent / "files/samples"
+SAMPLES = Path(__file__).parents[1] / "files/samples"
 
 
 def report(folder, *arguments):

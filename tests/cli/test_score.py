@@ -1,22 +1,28 @@
 import csv
 import io
 import json
+import os
+import resource
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 from python_calamine import CalamineWorkbook
 
-from zhenping_cli import file_scoring
+import zhenping_cli
 from zhenping_cli.main import main
-from zhenping_files import reader
+from zhenping_files import reader, xlsx
 
-SAMPLES = Path(__file__).parent / "files/samples"
+SAMPLES = Path(__file__).parents[1] / "files/samples"
 COMPLAINT = "用了两天就坏了，客服一直不理人，太失望了"
 RISKY = ["=1+1 很好用", "+1 好", "-好", "@SUM(1)", " =2", "{=3}", "http://a.example", "<r>&</r>"]
+ODD = ["a\x01b\r\nc", "_x0041_ 😀"]
 
 
 @pytest.fixture
@@ -35,7 +41,8 @@ def score(monkeypatch, capsys):
 @pytest.fixture
 def risky_file(tmp_path):
     path = tmp_path / "risky.jsonl"
-    rows = [{"id": 900000000000000001, "text": text, "sentiment": "mine"} for text in RISKY]
+    numbered = enumerate(RISKY, 900000000000000001)
+    rows = [{"id": number, "text": text, "sentiment": "mine"} for number, text in numbered]
     path.write_text("\n".join(map(json.dumps, rows)))
     return path
 
@@ -129,18 +136,100 @@ def test_a_failed_run_leaves_the_old_output(score, tmp_path):
 
 def test_a_bad_row_fails_the_run_only_if_strict_or_alone(score, tmp_path):
     path = tmp_path / "in.csv"
-    path.write_text("text,rating\ngood,9\ngood,5\n")
+    path.write_text("text,rating\ngood,5,more\ngood,5\n")
     status, output, messages = score(path)
     assert (status, [v["review_id"] for v in verdicts(output)]) == (0, ["2"])
-    assert "row 1 (line 2): rating" in messages
+    assert "row 1 (line 2): 3 cells" in messages
     assert score(path, "--strict")[0] == 1
-    path.write_text("text,rating\ngood,9\n")
+    path.write_text("text,rating\ngood,5,more\n")
     assert score(path)[0] == 1
 
 
 def test_workers_give_the_same_verdicts_in_the_same_order(score, monkeypatch):
     monkeypatch.setattr(reader, "_CHUNK_ROWS", 11)
-    samples = Path(file_scoring.__file__).with_name("sample_reviews.jsonl")
+    samples = Path(zhenping_cli.__file__).with_name("sample_reviews.jsonl")
     alone, together = (score(samples, "--jobs", jobs)[1] for jobs in (1, 2))
     assert alone == together
     assert [v["review_id"] for v in verdicts(together)] == [f"r{n:03}" for n in range(1, 301)]
+
+
+def sheets(path):
+    book = CalamineWorkbook.from_path(path)
+    return [
+        book.get_sheet_by_name(n, load_merged_cells=False).to_python() for n in book.sheet_names
+    ]
+
+
+def test_a_full_sheet_goes_on_in_the_next_with_every_character(score, tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
+    rows = [{"text": text} | {f"c{n}": n for n in range(30)} for text in [*ODD, "好" * 40_000]]
+    (tmp_path / "in.json").write_text(json.dumps(rows))
+    score(tmp_path / "in.json", "-o", tmp_path / "out.xlsx")
+    [header, *first], [header_again, last] = sheets(tmp_path / "out.xlsx")
+    assert ([row[0] for row in first], header) == (ODD, header_again)
+    assert last[:31] == ["好" * 32_762 + "[cut]", *range(30)]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_every_format_says_why_a_review_alerts(score, tmp_path, suffix):
+    out = tmp_path / f"out.{suffix}"
+    assert "Reviews scored: 5. Alerts: 1." in score(SAMPLES / "clean.csv", "-o", out)[2]
+    row = list(reader.read_reviews(out))[1].fields
+    assert (row["level"], row["alert"]) == ("complaint", "fake_positive")
+    assert float(row["p_complaint"]) > 0.5 and "topics" in row
+
+
+def test_the_threshold_decides_what_alerts(score):
+    levels = [
+        verdicts(score("--text", "还行，就是有点小", "--threshold", limit)[1])[0]["alert"]
+        for limit in (0.0001, 1)
+    ]
+    assert levels == ["unrated", None]
+    assert score("--text", "好", "--threshold", 0)[0] == 2
+
+
+def test_parquet_keeps_its_types(score, tmp_path):
+    times = pyarrow.array([1777600000_123456789], pyarrow.timestamp("ns", "UTC"))
+    table = pyarrow.table({"评论ID": [2**62], "评论": [COMPLAINT], "星级": [4.5], "时间": times})
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet")
+    score(tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    [row] = pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    assert (row["评论ID"], row["星级"], row["flags"]) == (2**62, 4.5, ["fake_positive"])
+    assert row["时间"].isoformat() == "2026-05-01T01:46:40.123456+00:00"
+    assert row["opinions"][0]["sentiment"] == "negative"
+
+
+def test_parquet_without_its_extra_says_what_to_install(score, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    status, _, messages = score(SAMPLES / "clean.csv", "-o", tmp_path / "out.parquet")
+    assert (status, list(tmp_path.iterdir())) == (1, [])
+    assert "zhenping[parquet]" in messages
+
+
+def scoring_into(out, **options):
+    command = [sys.executable, "-m", "zhenping_cli", "score", "-", "-o", out]
+    environment = os.environ | {"TMPDIR": str(out.parent), "ORT_DISABLE_TELEMETRY": "1"}
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, env=environment, **pipes, **options)
+
+
+def test_sigterm_leaves_no_file(tmp_path):
+    with scoring_into(tmp_path / "out.xlsx") as process:
+        process.stdin.write(f"text\n{f'{COMPLAINT}{chr(10)}' * 3000}".encode())
+        process.stdin.flush()
+        while not list(tmp_path.iterdir()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (143, [])
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_a_refused_write_leaves_no_file(tmp_path, suffix):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    with scoring_into(tmp_path / f"out.{suffix}", preexec_fn=limit) as process:
+        _, messages = process.communicate((SAMPLES / "clean.csv").read_bytes())
+    assert (process.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert messages.decode().endswith(f"out.{suffix}: File too large\n")

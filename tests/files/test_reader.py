@@ -8,12 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-import xlsxwriter
 import xlwt
 
-from zhenping_consumer.decoding import InputSettings
-from zhenping_files import FileError, ReviewFile, read_reviews
-from zhenping_files.columns import KNOWN_COLUMNS
+from zhenping_files import FileError, read_reviews
 
 SAMPLES = Path(__file__).with_name("samples")
 TEXTS = [
@@ -25,36 +22,8 @@ TEXTS = [
 ]
 
 
-@pytest.fixture
-def read(tmp_path):
-    """The reviews in a file of this content, and the reports of its bad rows."""
-
-    def read(content, *options, **settings):
-        path = tmp_path / "export"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        reviews, reports = [], []
-        with ReviewFile(path, options, InputSettings(**settings)) as file:
-            for chunk in file.chunks():
-                rows, bad_rows = file.row_reader.read_chunk(chunk)
-                reviews += [row.review for row in rows]
-                reports += map(str, bad_rows)
-        return reviews, reports
-
-    return read
-
-
 def texts(reviews):
     return [review.text for review in reviews]
-
-
-def workbook(**sheets):
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for at, row in enumerate(rows):
-                sheet.write_row(at, 0, row)
-    return out.getvalue()
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
@@ -89,7 +58,7 @@ def test_an_old_workbook_is_read(read):
     assert [(r.review_id, r.rating, r.text) for r in reviews] == [("7", 4, "很好"), ("8", 5, "666")]
 
 
-def test_every_sheet_of_reviews_is_read(read):
+def test_every_sheet_of_reviews_is_read(read, workbook):
     reviews, reports = read(
         workbook(
             notes=[["导出于五月"]],
@@ -97,9 +66,8 @@ def test_every_sheet_of_reviews_is_read(read):
             june=[["id", "content"], [9e17, "丢了位数"], [3, "很差"]],
         )
     )
-    assert texts(reviews) == ["很好", "很差"]
+    assert (texts(reviews), reports) == (["很好", "丢了位数", "很差"], [])
     assert reviews[0].created_at.isoformat() == "2026-05-01T09:05:00+08:00"
-    assert reports[0].startswith("row 2 ('june' line 2): id: a spreadsheet has rounded this id")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gb18030", "utf-16", "utf-16-be"])
@@ -151,12 +119,6 @@ def test_a_json_array_may_be_one_long_line(read):
     assert len(read(json.dumps([{"text": "好" * 1000}] * 200))[0]) == 200
 
 
-def test_the_manual_lists_the_known_columns():
-    page = (Path(__file__).parents[3] / "docs/files.md").read_text("utf-8")
-    for field, names in KNOWN_COLUMNS.items():
-        assert f"| `{field}` | {', '.join(names.split())} |" in page
-
-
 def test_in_a_file_of_one_column_a_comma_is_text(read):
     assert texts(read("评论\n很好,很快\n一般\n")[0]) == ["很好,很快", "一般"]
 
@@ -170,20 +132,20 @@ def test_options_name_a_column_or_leave_one_unread(read):
 def test_bad_rows_are_named_and_the_rest_are_read(read):
     content = (
         "id,rating,text\r\r\n1,5,一\r\r\n2,9,二\r\r\n3,5,三,多了\r\r\n4\r\r\n".encode()
-        + b"5,5,\xff\xff\r\r\n"
+        + b"5,5,\xff\xffa\r\r\n"
         + f'6,5,"没关上,\r\r\n7,5,{"长" * 1_100_000}\r\r\n8,5,"八"的东西\r\r\n,5,九\r\r\n'.encode()
     )
     reviews, reports = read(content)
     assert [(r.review_id, r.text) for r in reviews] == [
         ("1", "一"),
+        ("2", "二"),
         ("8", '"八"的东西'),
         ("9", "九"),
     ]
-    assert [report.split(" (it is")[0] for report in reports] == [
-        "row 2 (line 3): rating: Input should be less than or equal to 5",
+    assert reports == [
         "row 3 (line 4): 4 cells under 3 columns; is a text not quoted?",
         "row 4 (line 5): only 1 cells under 3 columns",
-        "row 5 (line 6): it has bytes that are not text, or a number over 64 bits",
+        "row 5 (line 6): its text has bytes that are not text",
         "row 6 (line 7): a quote is not closed, or a cell is too long",
         "row 7 (line 8): the line is too long",
     ]
@@ -197,10 +159,10 @@ def test_bad_rows_are_named_and_the_rest_are_read(read):
             [],
             "'编号', '评分', '日期'.*--column text=",
         ),
-        ('{"body": "好"}', [], "no column holds the review text. The columns are 'body'"),
+        ('{"sku": "好"}', [], "no column holds the review text. The columns are 'sku'"),
         ("text\n好", ["rating=stars"], "there is no column 'stars'"),
         ("text\n好", ["stars=text"], "FIELD is one of"),
-        ("text,text\n好,差", [], "two columns are named 'text'"),
+        ("text,text\n好,差", [], "could be 'text' or 'text 2'"),
         ("评论\n很好".encode("gbk") + b"\xff", [], "damaged, or is not text"),
         ("", [], "the file is empty"),
         (b"PK\x03\x04 not a workbook", [], "not a workbook"),

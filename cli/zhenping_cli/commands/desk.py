@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from zhenping_cli.commands.options import FILE_HELP, ColumnOption, ModelOption
+from zhenping_cli.commands.options import FILE_HELP, ColumnOption, ModelOption, with_options
 
 
 def desk(
@@ -47,12 +47,11 @@ def report(
     model: ModelOption = None,
 ) -> None:
     """Sum up a file's reviews by product, as one HTML page."""
+    from zhenping_cli.file_progress import FileProgress
     from zhenping_cli.settings import load_settings
     from zhenping_desk.report import report_page
     from zhenping_files import ReviewFile
-    from zhenping_files.file_scoring import score_file
-    from zhenping_files.formats import Verdicts
-    from zhenping_files.progress import FileProgress
+    from zhenping_files.file_scoring import distinct_verdicts
     from zhenping_files.writer import open_output, refuse_to_overwrite
 
     settings = load_settings(context.obj)
@@ -63,16 +62,17 @@ def report(
         progress = FileProgress(reviews)
 
         def verdicts() -> Iterator[dict[str, Any]]:
-            for part in score_file(reviews, Verdicts(), model or settings.model, None):
-                progress.advance(part.reviews, part.bad_rows)
-                yield from part.rendered
-            progress.require_reviews()
+            for some in distinct_verdicts(reviews, with_options(settings, model=model)):
+                progress.advance()
+                yield from some
 
         with progress:
             name = Path(reviews.name).name
             page = report_page(name, verdicts(), settings.time_zone, language, products)
         stream.write(page.encode(errors="replace"))
-    summary = f"Reviews scored: {progress.good:,}. The report is in {target or 'standard output'}."
+    summary = (
+        f"Reviews: {reviews.counts.reviews:,}. The report is in {target or 'standard output'}."
+    )
     if not reviews.has_field("product_id"):
         summary += " No products were found: try --column product_id=NAME."
     progress.finish(summary, strict=False)

@@ -1,11 +1,16 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-FILE_HELP = "CSV, JSON Lines or a workbook, gzipped or not. - is standard input."
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Settings = TypeVar("Settings", bound="BaseModel")
+
+FILE_HELP = "CSV, JSON Lines, Parquet or a workbook, gzipped or not. - is standard input."
 
 ColumnOption = Annotated[
     list[str] | None,
@@ -13,7 +18,7 @@ ColumnOption = Annotated[
         "--column",
         "-c",
         metavar="FIELD=NAME",
-        help="Name a column whose header is unknown, as in text=买家的话. Repeatable.",
+        help="Say which column holds a field, as in text=买家的话 or rating=得分/10. Repeatable.",
     ),
 ]
 ModelOption = Annotated[
@@ -22,3 +27,29 @@ ModelOption = Annotated[
         "--model", metavar="BUNDLE", help="A model bundle, in place of ZHENPING_MODEL or ours."
     ),
 ]
+
+
+def _threshold(value: float | None) -> float | None:
+    if value is not None and not 0 < value <= 1:
+        raise typer.BadParameter("it must be above 0, and at most 1.")
+    return value
+
+
+ThresholdOption = Annotated[
+    float | None,
+    typer.Option(
+        "--threshold",
+        metavar="P",
+        callback=_threshold,
+        help="The p_complaint from which a review is a complaint. By default the model's.",
+    ),
+]
+ThemesOption = Annotated[
+    Path | None,
+    typer.Option("--themes", metavar="FILE", help="Your own themes, in place of ZHENPING_THEMES."),
+]
+
+
+def with_options(settings: Settings, **options: object) -> Settings:
+    """The options that were given win over the settings of the same names."""
+    return settings.model_copy(update={k: v for k, v in options.items() if v is not None})

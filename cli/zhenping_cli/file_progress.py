@@ -1,23 +1,21 @@
-"""Tells the user how far a file has got, and which rows were left out."""
+"""Tells the user how a file is read, how far it has got, and what was left out."""
 
 import sys
-from collections.abc import Iterable
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
+from zhenping_files import ReviewFile
 from zhenping_files.inert import inert_text
-from zhenping_files.reader import ReviewFile
-from zhenping_files.rows import BadRow, FileError
 
 
 class FileProgress:
     """All on standard error. The bar shows only on a terminal."""
 
     def __init__(self, file: ReviewFile, bar: bool = True) -> None:
-        self.good = self.bad = 0
         self._file = file
+        self._bad_rows_shown = 0
         self._bar = Progress(
             BarColumn(),
             TaskProgressColumn(),
@@ -31,25 +29,26 @@ class FileProgress:
         self._task = self._bar.add_task("", total=file.size, reviews=0)
 
     def __enter__(self) -> Self:
+        _say(self._file.describe())
         self._bar.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._bar.stop()
 
-    def advance(self, good: int, bad_rows: Iterable[BadRow]) -> None:
-        self.good += good
-        for row in bad_rows:
-            self.bad += 1
-            print(inert_text(f"{self._file.name}: {row}"), file=sys.stderr)
-        self._bar.update(self._task, completed=self._file.position, reviews=self.good)
+    def advance(self) -> None:
+        counts = self._file.counts
+        for row in counts.bad_rows[self._bad_rows_shown :]:
+            _say(f"{self._file.name}: {row}")
+        self._bad_rows_shown = len(counts.bad_rows)
+        self._bar.update(self._task, completed=self._file.position, reviews=counts.reviews)
 
-    def require_reviews(self) -> None:
-        if self.bad and not self.good:
-            raise FileError(f"{self._file.name}: none of its rows could be read.")
-
-    def finish(self, summary: str, strict: bool) -> None:
-        left_out = f" Bad rows left out: {self.bad:,}." if self.bad else ""
-        print(summary + left_out, file=sys.stderr)
-        if strict and self.bad:
+    def finish(self, summary: str, strict: bool = False) -> None:
+        counts = self._file.counts
+        _say(f"{summary} {counts.describe()}".strip())
+        if strict and (counts.left_out or counts.unreadable):
             raise SystemExit(1)
+
+
+def _say(line: str) -> None:
+    print(inert_text(line), file=sys.stderr)
