@@ -24,6 +24,23 @@ def test_labels_are_read_as_people_write_them(read):
     assert [r.category for r in reviews] == ["手机", None, None, None]
 
 
+def test_a_level_is_a_name_a_digit_or_chinese_and_topics_are_any_kind_of_list(read):
+    rows = '甲,Urgent,"safety, service"\n乙,２,故障、物流\n丙, 意见 ,"[\'fit\']"\n丁,0,[]\n戊, ,\n'
+    assert [(r.level, r.topics) for r in read("text,level,topics\n" + rows)] == [
+        ("urgent", ["safety", "service"]),
+        ("complaint", ["defect", "delivery"]),
+        ("remark", ["fit"]),
+        ("none", []),
+        (None, None),
+    ]
+
+
+def test_json_holds_levels_as_numbers_and_nan_for_none(read):
+    rows = '{"text": "甲", "level": 2.0, "topics": ["price"]}\n{"text": "乙", "level": NaN}'
+    reviews = read(rows, "labels.jsonl")
+    assert [(r.level, r.topics) for r in reviews] == [("complaint", ["price"]), (None, None)]
+
+
 def test_a_zero_in_json_is_a_label(read):
     assert read('{"text": "甲", "label": 0}', "labels.jsonl")[0].sentiment == "negative"
 
@@ -42,6 +59,8 @@ def test_opinions_in_a_cell_join_a_target_with_its_opinion(read):
     ("content", "message"),
     [
         ("text,label\n甲,1\n乙,2\n", "row 2: the sentiment '2' is not"),
+        ("text,level\n甲,4\n", "row 1: the level '4' is not one of: 0 none"),
+        ("text,level,topics\n甲,2,smell\n", "row 1: the topic 'smell' is not one of: defect"),
         ("text,opinions\n甲,[oops\n", "row 1: the opinions are not JSON"),
         ('text,opinions\n甲,"[{""aspect"":""smell""}]"\n', "row 1: opinions.0.aspect"),
     ],

@@ -1,11 +1,12 @@
-"""`zhenping train`, `export` and `evaluate`."""
+"""`zhenping train` and `export`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from zhenping_cli.commands.options import ColumnOption, ModelOption
+from zhenping_cli.commands.evaluate import evaluate as evaluate
+from zhenping_cli.commands.options import ColumnOption
 from zhenping_cli.commands.training_options import (
     BatchSizeOption,
     DataOption,
@@ -101,33 +102,3 @@ def export(
 
     name = exporting.export(load_trained(folder), output)
     typer.echo(f"Wrote the bundle {name} to {output}. To use it, set ZHENPING_MODEL={output}")
-
-
-def evaluate(
-    context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled reviews.")],
-    model: ModelOption = None,
-    complaint_rate: Annotated[
-        float, typer.Option(min=0.0001, max=1, help="The share of five-star reviews that complain.")
-    ] = 0.03,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write a report with plots.")
-    ] = None,
-    column: ColumnOption = None,
-) -> None:
-    """Measure a bundle on labelled reviews."""
-    require_train_extra()
-    from zhenping import Scorer
-    from zhenping_cli.labels import read_labelled
-    from zhenping_cli.settings import load_settings
-    from zhenping_training.evaluation import figures as evaluation
-    from zhenping_training.evaluation import report
-
-    scorer = Scorer(model or load_settings(context.obj).model)
-    reviews = read_labelled(files, column or ())
-    result = evaluation.evaluate(scorer, reviews, complaint_rate)
-    report.print_report(result)
-    if html:
-        from zhenping_training.evaluation.html_report import html_report
-
-        html.write_text(html_report(result), "utf-8")

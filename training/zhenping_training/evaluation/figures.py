@@ -1,20 +1,32 @@
-"""Measures verdicts against labels."""
+"""Measures verdicts against whatever labels the reviews have."""
 
-from collections.abc import Sequence, Set
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support
 
-from zhenping import Review, Scorer, Verdict
+from zhenping import Scorer
 from zhenping.arrays import Bools, Floats
-from zhenping_training.data.labelled import LabelledReview, TrainingError, text_hash
-from zhenping_training.evaluation.alerts import AlertCurve, alert_curve, precision_at_rate
+from zhenping.graph import OTHER_GOODS
+from zhenping.settings import ALERT_ON
+from zhenping_schemas import AlertReason
+from zhenping_schemas.complaints import LEVELS
+from zhenping_training.data.labelled import LabelledReview, TrainingError
+from zhenping_training.evaluation.intervals import Estimate, estimates
+from zhenping_training.evaluation.levels import Levels, Pairs, judged, level_measures
+from zhenping_training.evaluation.workload import Workload
 
-SENTIMENTS = ("positive", "neutral", "negative", "none")
+SENTIMENTS = ("positive", "neutral", "negative")
 _BINS = 10
 
-Pairs = Sequence[tuple[LabelledReview, Verdict]]
+
+@dataclass(frozen=True)
+class LevelFigures:
+    count: int
+    estimates: dict[str, Estimate]
+    # In every confusion matrix, rows are labels, and a last column takes any other verdict.
+    confusion: list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -31,22 +43,9 @@ class SentimentFigures:
     count: int
     accuracy: float
     f1_negative: float
-    # Rows are labels and columns are verdicts, both in the order of SENTIMENTS.
     confusion: list[list[int]]
     bins: list[CalibrationBin]
     calibration_error: float
-
-
-@dataclass(frozen=True)
-class AlertFigures:
-    """Every review is scored as if it had five stars."""
-
-    precision: float
-    recall: float
-    curve: AlertCurve
-    # Whether each complaint, and each positive review, raised an alert.
-    caught: Bools
-    flagged_praise: Bools
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,6 @@ class CategoryRow:
 class CategoryFigures:
     accuracy: float
     rows: list[CategoryRow]
-    # In the order of the rows, with a last column for any other answer.
     confusion: list[list[int]]
 
 
@@ -79,90 +77,82 @@ class OpinionFigures:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """A part is None where the reviews have no labels for it."""
+
     model: str
+    threshold: float
     count: int
-    complaint_rate: float
+    workload: Workload
+    levels: LevelFigures | None
     sentiment: SentimentFigures | None
-    alerts: AlertFigures | None
-    corrected_alerts: AlertFigures | None
     category: CategoryFigures | None
     opinions: OpinionFigures | None
 
-    def alerts_by_labels(self) -> dict[str, AlertFigures]:
-        both = {"as given": self.alerts, "corrected": self.corrected_alerts}
-        return {name: figures for name, figures in both.items() if figures}
-
 
 def evaluate(
-    scorer: Scorer,
-    reviews: Sequence[LabelledReview],
-    complaint_rate: float,
-    mislabelled: frozenset[str] = frozenset(),
+    scorer: Scorer, reviews: Sequence[LabelledReview], alert_on: Sequence[AlertReason] = ALERT_ON
 ) -> Evaluation:
-    """Each part is None where the reviews have no labels for it."""
-    verdicts = scorer.score(Review(review_id="-", text=r.text, rating=5) for r in reviews)
-    pairs = list(zip(reviews, verdicts, strict=True))
-    kept = [pair for pair in pairs if text_hash(pair[0].text) not in mislabelled]
-    result = Evaluation(
+    if not reviews:
+        raise TrainingError("There are no reviews to measure on.")
+    pairs = judged(scorer, reviews)
+    return Evaluation(
         scorer.model,
+        scorer.threshold,
         len(pairs),
-        complaint_rate,
+        Workload(Levels.of(pairs, alert_on)),
+        _levels(pairs, alert_on),
         _sentiment(pairs),
-        _alerts(pairs, complaint_rate),
-        _alerts(kept, complaint_rate) if mislabelled else None,
         _category(pairs),
         _opinions(pairs),
     )
-    if not (result.sentiment or result.category or result.opinions):
-        raise TrainingError("No review has a label: give each a sentiment, or stars.")
-    return result
 
 
-def _polar(pairs: Pairs) -> tuple[Bools, Floats, Bools]:
-    """For positive and negative reviews: which complain, their p_negative, and which alert."""
-    polar = [pair for pair in pairs if pair[0].is_polar]
-    return (
-        np.array([review.sentiment == "negative" for review, _ in polar], bool),
-        np.array([verdict.p_negative for _, verdict in polar], float),
-        np.array(["fake_positive" in verdict.flags for _, verdict in polar], bool),
+def _confusion(answers: Iterable[tuple[object, object]], names: Sequence[str]) -> list[list[int]]:
+    counts = Counter((label, found if found in names else None) for label, found in answers)
+    return [[counts[label, found] for found in (*names, None)] for label in names]
+
+
+def _levels(pairs: Pairs, alert_on: Sequence[AlertReason]) -> LevelFigures | None:
+    pairs = [pair for pair in pairs if pair[0].level]
+    if not pairs:
+        return None
+    return LevelFigures(
+        len(pairs),
+        estimates(level_measures(pairs, alert_on), len(pairs)),
+        _confusion(((review.level, verdict["level"]) for review, verdict in pairs), LEVELS),
     )
+
+
+def polar(pairs: Pairs) -> tuple[Bools, Floats, Bools]:
+    """For positive and negative reviews: which are negative, p_negative, and which it has right."""
+    own = [pair for pair in pairs if pair[0].is_polar]
+    negative = np.array([review.sentiment == "negative" for review, _ in own], bool)
+    p = np.array([verdict["p_negative"] for _, verdict in own], float)
+    return negative, p, np.where(negative, p >= 0.5, p < 0.5)
 
 
 def _accuracy(pairs: Pairs) -> float | None:
-    complains, p, _ = _polar(pairs)
-    return float(np.where(complains, p >= 0.5, p < 0.5).mean()) if len(p) else None
+    *_, right = polar(pairs)
+    return float(right.mean()) if len(right) else None
 
 
 def _sentiment(pairs: Pairs) -> SentimentFigures | None:
-    if (accuracy := _accuracy(pairs)) is None:
+    negative, p, right = polar(pairs)
+    if not len(p):
         return None
-    complains, p, _ = _polar(pairs)
     steps = np.minimum(np.floor(p * _BINS), _BINS - 1)
     bins = [
-        CalibrationBin(int(own.sum()), float(p[own].mean()), float(complains[own].mean()))
+        CalibrationBin(int(own.sum()), float(p[own].mean()), float(negative[own].mean()))
         for step in range(_BINS)
         if (own := steps == step).any()
     ]
-    labelled = [(r.sentiment, v.sentiment or "none") for r, v in pairs if r.sentiment]
     return SentimentFigures(
         len(p),
-        accuracy,
-        float(f1_score(complains, p >= 0.5, zero_division=0)),
-        confusion_matrix(*zip(*labelled, strict=True), labels=SENTIMENTS)[:3].tolist(),
+        float(right.mean()),
+        _f1(set(np.flatnonzero(negative)), set(np.flatnonzero(p >= 0.5))),
+        _confusion(((r.sentiment, verdict["sentiment"]) for r, verdict in pairs), SENTIMENTS),
         bins,
         sum(b.count * abs(b.mean_p_negative - b.share_negative) for b in bins) / len(p),
-    )
-
-
-def _alerts(pairs: Pairs, rate: float) -> AlertFigures | None:
-    complains, p, alerted = _polar(pairs)
-    if complains.all() or not complains.any():
-        return None
-    caught, flagged = alerted[complains], alerted[~complains]
-    recall, false_share = float(caught.mean()), float(flagged.mean())
-    curve = alert_curve(complains, np.nan_to_num(p), rate)
-    return AlertFigures(
-        precision_at_rate(recall, false_share, rate), recall, curve, caught, flagged
     )
 
 
@@ -170,17 +160,26 @@ def _category(pairs: Pairs) -> CategoryFigures | None:
     pairs = [pair for pair in pairs if pair[0].category]
     if not pairs:
         return None
-    labels = [review.category or "" for review, _ in pairs]
-    names = sorted(set(labels))
-    answers = [verdict.category if verdict.category in names else "" for _, verdict in pairs]
-    figures = precision_recall_fscore_support(labels, answers, labels=names, zero_division=0)
+    names = sorted({review.category or "" for review, _ in pairs})
+    answers = ((review.category, verdict["category"] or OTHER_GOODS) for review, verdict in pairs)
+    confusion = np.array(_confusion(answers, names))
     rows = [
         CategoryRow(
-            name, int(count), p, r, f1, _accuracy([x for x in pairs if x[0].category == name])
+            name,
+            count,
+            right / max(1, found),
+            right / count,
+            2 * right / (count + found),
+            _accuracy([pair for pair in pairs if pair[0].category == name]),
         )
-        for name, p, r, f1, count in zip(names, *(f.tolist() for f in figures), strict=True)
+        for name, right, count, found in zip(
+            names,
+            confusion.diagonal().tolist(),
+            confusion.sum(axis=1).tolist(),
+            confusion.sum(axis=0)[:-1].tolist(),
+            strict=True,
+        )
     ]
-    confusion = confusion_matrix(labels, answers, labels=[*names, ""])[:-1]
     return CategoryFigures(float(confusion.trace() / len(pairs)), rows, confusion.tolist())
 
 
@@ -188,13 +187,13 @@ def _opinions(pairs: Pairs) -> OpinionFigures | None:
     pairs = [pair for pair in pairs if pair[0].opinions is not None]
     if not pairs:
         return None
-    sides = [
-        [(at, opinion) for at, pair in enumerate(pairs) for opinion in pair[side].opinions or ()]
-        for side in (0, 1)
-    ]
-    kinds = [{(at, o.aspect, o.sentiment) for at, o in side} for side in sides]
+    sides = (
+        [(at, o.model_dump()) for at, (r, _) in enumerate(pairs) for o in r.opinions or ()],
+        [(at, o) for at, (_, verdict) in enumerate(pairs) for o in verdict["opinions"]],
+    )
+    kinds = [{(at, o["aspect"], o["sentiment"]) for at, o in side} for side in sides]
     negative = [{kind for kind in side if kind[2] == "negative"} for side in kinds]
-    covered = [{(at, c) for at, o in side for c in range(*o.span or (0, 0))} for side in sides]
+    covered = [{(at, c) for at, o in side for c in range(*o["span"] or (0, 0))} for side in sides]
     return OpinionFigures(len(pairs), _f1(*kinds), _f1(*negative), _f1(*covered))
 
 

@@ -11,10 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from zhenping_training.evaluation.figures import CategoryFigures, Evaluation, SentimentFigures
-from zhenping_training.evaluation.report import sections
+from zhenping_training.evaluation.report import Team, remarks, sections
 
 
-def html_report(result: Evaluation) -> str:
+def html_report(result: Evaluation, team: Team) -> str:
     template = (Path(__file__).parent / "report.html").read_text("utf-8")
     # Text stays text, so the browser's fonts draw Chinese names, and no $ starts a formula.
     with matplotlib.rc_context({"svg.fonttype": "none", "text.parse_math": False}):
@@ -22,12 +22,17 @@ def html_report(result: Evaluation) -> str:
     return (
         jinja2.Environment(autoescape=True)
         .from_string(template)
-        .render(result=result, sections=sections(result), plots=plots)
+        .render(
+            result=result,
+            sections=sections(result, team),
+            remarks=remarks(result, team),
+            plots=plots,
+        )
     )
 
 
 def _plots(result: Evaluation) -> Iterator[Axes]:
-    if result.alerts:
+    if result.levels:
         yield _alerts(result)
     if result.sentiment:
         yield _calibration(result.sentiment)
@@ -47,13 +52,13 @@ def _svg(axes: Axes) -> str:
 
 
 def _alerts(result: Evaluation) -> Axes:
-    axes = _axes("Alerts (dot: the bundle's threshold)", "Recall", "Precision")
-    for name, figures in result.alerts_by_labels().items():
-        [line] = axes.plot(figures.curve.recall, figures.curve.precision, label=f"labels {name}")
-        axes.plot(figures.recall, figures.precision, "o", color=line.get_color())
-    axes.set(xlim=(0, 1), ylim=(0, 1.02))
+    axes = _axes("Alerts (dot: the threshold in use)", "Recall", "Precision")
+    thresholds = (result.threshold, *np.linspace(0.01, 1, 100).tolist())
+    points = np.array([(p.recall, p.precision) for p in map(result.workload.at, thresholds)], float)
+    [line] = axes.plot(*points[1:].T)
+    axes.plot(*points[0], "o", color=line.get_color())
+    axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower left")
     return axes
 
 

@@ -1,0 +1,1 @@
+"""Picks the reviews most worth labelling, and gets them labelled."""
