@@ -5,24 +5,20 @@ Run from the repository root: python -m benchmarks.spikes
 
 import numpy as np
 
-from zhenping_alerts.products.spikes import find_jump
+from zhenping_store.jumps import find_jumps
 
 PRODUCTS = 1000
+REVIEWS_A_DAY = 10
 STEADY_REVIEWS = 2000
 REVIEWS_BEFORE_A_JUMP = 500
 REVIEWS_AFTER_A_JUMP = 1000
 
 
 def spikes_in(rates: list[float], random: np.random.Generator) -> list[int]:
-    """The places where a spike is raised, among reviews that each complain at their rate."""
-    latest, found = [], []
-    places = np.flatnonzero(random.random(len(rates)) < rates).tolist()
-    for complaints, place in enumerate(places, 1):
-        latest.append(place)
-        if find_jump(latest, complaints, place + 1):
-            latest.clear()
-            found.append(place)
-    return found
+    """After how many reviews each spike is first seen. Each review complains at its own rate."""
+    complaints = (random.random(len(rates)) < rates).reshape(-1, REVIEWS_A_DAY).sum(1).tolist()
+    jumps = find_jumps([REVIEWS_A_DAY] * len(complaints), complaints)
+    return [(jump.noticed + 1) * REVIEWS_A_DAY - 1 for jump in jumps]
 
 
 def main() -> None:

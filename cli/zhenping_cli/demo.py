@@ -9,11 +9,13 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
 import confluent_kafka
 import fakeredis
 import orjson
+from pydantic import SecretStr
 from typer import echo, secho
 
 from zhenping_alerts import AlertClient
@@ -68,7 +70,7 @@ def run_demo(once: bool) -> None:
             secho(f"and {total - _ALERTS_AT_THE_END} more.", dim=True)
         echo(f"\nKafka and Redis were stand-ins. {_REAL_SERVERS}", nl=False)
         if once:
-            echo("Without --once, the demo also opens the desk: the queue and the product pages.")
+            echo("Without --once, the demo also opens the desk: the queue, search and trends.")
 
 
 def _run_with_the_desk(flow: "_Flow", samples: Sequence[Review]) -> None:
@@ -95,7 +97,9 @@ def _up_to_today(samples: Sequence[Review]) -> list[Review]:
 def _endless(samples: Sequence[Review]) -> Iterator[Review]:
     for number in count():
         sample = samples[number % len(samples)]
-        yield sample.model_copy(update={"review_id": f"r{number + 1:03}"})
+        yield sample.model_copy(
+            update={"review_id": f"r{number + 1:03}", "created_at": datetime.now(UTC)}
+        )
 
 
 @contextmanager
@@ -122,7 +126,7 @@ class _Flow:
     def __init__(self, resources: ExitStack) -> None:
         self._settings = settings = resources.enter_context(_embedded_kafka())
         redis, stop = fakeredis.FakeRedis(), Event()
-        self._redis, self._resources = redis, resources
+        self._resources = resources
         self.alerts = AlertClient(settings, redis)
         self.table = VerdictTable(shutil.get_terminal_size((100, 24)).columns, 5)
         self.scored = 0
@@ -138,11 +142,13 @@ class _Flow:
         """Returns its address, which is a free port if the usual one is taken."""
         from zhenping_desk.server import running_desk
 
+        enter = self._resources.enter_context
+        own = SecretStr(f"sqlite:///{enter(TemporaryDirectory(prefix='zhenping-demo-'))}/demo.db")
+        settings = self._settings.model_copy(update={"database_url": own})
         try:
-            return self._resources.enter_context(running_desk(self._settings, self._redis)).address
+            return enter(running_desk(settings)).address
         except SettingsError:
-            settings = self._settings.model_copy(update={"desk_listen_port": 0})
-            return self._resources.enter_context(running_desk(settings, self._redis)).address
+            return enter(running_desk(settings.model_copy(update={"desk_listen_port": 0}))).address
 
     def send(self, reviews: Sequence[Review], quietly: bool = False) -> None:
         """Publishes reviews, and shows their verdicts from Kafka and alerts from Redis."""
@@ -163,7 +169,7 @@ class _Flow:
             if quietly:
                 continue
             echo(self.table.line(review, verdict))
-            if "fake_positive" in verdict["flags"]:
+            if verdict["alert"]:
                 self._show_alert(review.review_id)
 
     def _show_alert(self, review_id: str) -> None:

@@ -14,6 +14,7 @@ from zhenping_cli.commands import (
     demo,
     desk,
     files,
+    importing,
     methods,
     model,
     shadow,
@@ -60,6 +61,7 @@ app.command()(files.score)
 app.command()(files.publish)
 app.command()(consume.consume)
 app.command()(check.check)
+app.command("import")(importing.import_files)
 app.command()(desk.desk)
 app.command()(desk.report)
 app.command(cls=TakesFileLists)(model.train)

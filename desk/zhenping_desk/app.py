@@ -10,24 +10,24 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from zhenping_alerts import NewerFormat, RedisUnavailable
 from zhenping_desk import api
 from zhenping_desk.access import turn_away_strangers, who_is
 from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.pages import routes, visits
 from zhenping_desk.pages.rendering import STATIC, say
 from zhenping_desk.problems import Problem
-from zhenping_runtime.kafka import KafkaError
+from zhenping_store import StoreUnavailable, WrongDatabase
 
 MAX_BODY_BYTES = 1 << 20
-_PROBES = ("/livez", "/readyz")
+_PROBES = ("/livez", "/readyz", "/metrics")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'self'"
 # Swagger UI starts from an inline script.
 _DOCS_POLICY = _POLICY.replace("'self'", "'self' 'unsafe-inline'", 1)
-_OUTAGES = {RedisUnavailable: "redis_down", KafkaError: "kafka_down", NewerFormat: "newer_format"}
+_OUTAGES = {StoreUnavailable: "database_down", WrongDatabase: "newer_format"}
 
 log = structlog.get_logger()
 
@@ -35,7 +35,7 @@ log = structlog.get_logger()
 def build_app(desk: Desk) -> FastAPI:
     app = FastAPIOffline(
         title="zhenping desk",
-        summary="The alert queue, product summaries and scoring.",
+        summary="The alert queue, reviews, product summaries and scoring.",
         version=version("zhenping"),
         redoc_url=None,
     )
@@ -45,6 +45,7 @@ def build_app(desk: Desk) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     app.get("/livez", include_in_schema=False)(_live)
     app.get("/readyz", include_in_schema=False)(_ready)
+    app.get("/metrics", include_in_schema=False)(_metrics)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.middleware("http")(_guard)
     for kind in Problem, RequestValidationError, HTTPException, *_OUTAGES:
@@ -57,8 +58,12 @@ async def _live() -> Response:
 
 
 def _ready(desk: TheDesk) -> Response:
-    desk.queue.get("")
+    desk.store.cases.latest_turn()
     return PlainTextResponse("ok\n")
+
+
+def _metrics() -> Response:
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
 
 async def _guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:

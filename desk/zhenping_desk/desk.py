@@ -3,32 +3,38 @@
 from typing import Annotated
 
 from fastapi import Depends, Request
-from redis import Redis
 
 from zhenping import Scorer
-from zhenping_alerts.products.client import ProductClient
-from zhenping_alerts.queue import Queue
-from zhenping_consumer.copier import Copier
-from zhenping_desk.acting import Actor
 from zhenping_desk.all_settings import AllDeskSettings
-from zhenping_desk.summarising import Summariser
+from zhenping_desk.problems import Problem
+from zhenping_desk.stream import Stream
 from zhenping_runtime.model_watch import ModelWatch
+from zhenping_store import Store
 
 
 class Desk:
-    def __init__(self, settings: AllDeskSettings, redis: Redis) -> None:
-        self.settings = settings
-        self.queue = Queue(redis, settings, settings.desk_overdue_hours)
-        self.actor = Actor(settings, redis, self.queue)
-        self.products = ProductClient(settings, redis)
-        # With a copier of its own, staff can go on working while `consume` is down.
-        self.copier = Copier(settings, redis)
-        self.summariser = Summariser(settings, redis)
+    def __init__(self, settings: AllDeskSettings, store: Store, stream: Stream | None) -> None:
+        """Without a stream, only files fill the store."""
+        self.settings, self.store, self.stream = settings, store, stream
         self.model_watch = ModelWatch(settings)
 
     @property
     def scorer(self) -> Scorer:
         return self.model_watch.scorer
+
+    @property
+    def held_up(self) -> str | None:
+        """Why new reviews are not coming in. It is for the log: it can name hosts."""
+        return self.stream.problem if self.stream else None
+
+    def is_filling(self) -> bool:
+        """Whether the store lacks verdicts that the stream has had for some seconds."""
+        return bool(self.stream and self.stream.is_behind())
+
+    def require_whole(self) -> None:
+        """For an export, which cannot carry a notice as a page can."""
+        if self.is_filling():
+            raise Problem(503, "filling")
 
 
 async def _the_desk(request: Request) -> Desk:

@@ -1,30 +1,59 @@
-"""The queue as a spreadsheet, and staff's decisions as labelled reviews."""
+"""The queue and the reviews as spreadsheets, and staff's decisions as labelled reviews."""
 
-from collections.abc import Iterable, Iterator
-from datetime import tzinfo
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, tzinfo
 from itertools import chain
+from typing import Any
 
 import orjson
 from fastapi.responses import StreamingResponse
 
-from zhenping_alerts.queue import Ticket
+from zhenping_desk.masking import masked, masked_case
 from zhenping_files.spreadsheet import csv_header, csv_rows
+from zhenping_store import Case, Label
 
-LABELS = {"resolved": "negative", "dismissed": "positive"}
-_COLUMNS = (
+Responses = dict[int | str, dict[str, Any]]
+CSV: Responses = {200: {"content": {"text/csv": {}}}}
+JSON_LINES: Responses = {200: {"content": {"application/x-ndjson": {}}}}
+
+_CASE_COLUMNS = (
     *("review_id", "raised_at", "status", "overdue", "assignee", "severity", "product_id"),
     *("order_id", "rating", "aspects", "evidence", "text", "follow_up", "p_negative", "note"),
+    *("shop_id", "product_name", "created_at", "outcome", "buyer", "backlog"),
+)
+REVIEW_COLUMNS = (
+    *("review_id", "shop_id", "product_id", "product_name", "variant", "order_id", "created_at"),
+    *("rating", "text", "follow_up", "level", "sentiment", "topics", "themes"),
 )
 
 
-def queue_csv(pages: Iterable[list[Ticket]], zone: tzinfo) -> StreamingResponse:
-    rows = (csv_rows(_cells(ticket, zone) for ticket in page) for page in pages)
-    return _download("alerts.csv", "text/csv", rows, csv_header(_COLUMNS))
+def queue_csv(pages: Iterable[list[Case]], zone: tzinfo) -> StreamingResponse:
+    rows = (csv_rows(_case_cells(masked_case(case, None), zone) for case in page) for page in pages)
+    return _download("alerts.csv", "text/csv", rows, csv_header(_CASE_COLUMNS))
 
 
-def labelled_reviews(pages: Iterable[list[Ticket]]) -> StreamingResponse:
+def reviews_csv(pages: Iterable[list[dict[str, Any]]], zone: tzinfo) -> StreamingResponse:
+    rows = (csv_rows(review_cells(verdict, zone) for verdict in page) for page in pages)
+    return _download("reviews.csv", "text/csv", rows, csv_header(REVIEW_COLUMNS))
+
+
+def labelled_reviews(pages: Iterable[list[Label]]) -> StreamingResponse:
     lines = (b"".join(map(_labelled, page)) for page in pages)
     return _download("decisions.jsonl", "application/x-ndjson", lines)
+
+
+def review_cells(verdict: Mapping[str, Any], zone: tzinfo) -> list[object]:
+    """Masked, and in the order of REVIEW_COLUMNS."""
+    themes = (each.get("theme") for each in verdict["opinions"] if each["sentiment"] == "negative")
+    written = verdict["created_at"]
+    cells = {
+        **verdict,
+        **{name: masked(verdict.get(name) or "") for name in ("text", "follow_up")},
+        "created_at": written and _local(datetime.fromisoformat(written), zone),
+        "topics": " ".join(verdict.get("topics", ())),
+        "themes": " ".join(dict.fromkeys(filter(None, themes))),
+    }
+    return list(map(cells.get, REVIEW_COLUMNS))
 
 
 def _download(name: str, kind: str, parts: Iterator[bytes], head: bytes = b"") -> StreamingResponse:
@@ -36,26 +65,28 @@ def _download(name: str, kind: str, parts: Iterator[bytes], head: bytes = b"") -
     )
 
 
-def _cells(ticket: Ticket, zone: tzinfo) -> list[object]:
-    cells = (vars(ticket.alert) if ticket.alert else {}) | vars(ticket)
+def _local(time: datetime | None, zone: tzinfo) -> str | None:
+    return f"{time.astimezone(zone):%Y-%m-%d %H:%M:%S}" if time else None
+
+
+def _case_cells(case: Case, zone: tzinfo) -> list[object]:
+    review = case.alert or case.verdict
+    cells = (vars(review) if review else {}) | vars(case)
     cells |= {
-        "raised_at": f"{ticket.raised_at.astimezone(zone):%Y-%m-%d %H:%M:%S}",
-        "aspects": " ".join(ticket.aspects),
+        "raised_at": _local(case.raised_at, zone),
+        "created_at": _local(cells.get("created_at"), zone),
+        "aspects": " ".join(case.aspects),
         "evidence": " / ".join(cells.get("evidence", ())),
-        "note": " / ".join(action.note for action in ticket.history if action.note),
+        "note": " / ".join(step.note for step in case.history if step.note and not step.undone),
     }
-    return list(map(cells.get, _COLUMNS))
+    return list(map(cells.get, _CASE_COLUMNS))
 
 
-def _labelled(ticket: Ticket) -> bytes:
-    if not ticket.alert or ticket.status not in LABELS:
-        return b""  # It changed between the index and the read.
-    review = {
-        "review_id": ticket.review_id,
+def _labelled(label: Label) -> bytes:
+    review = label.model_dump(include={"review_id", "rating", "product_id", "level", "topics"})
+    review |= {
         # Staff judged both together, and the complaint is often in the follow-up alone.
-        "text": "\n".join(filter(None, (ticket.alert.text, ticket.alert.follow_up))),
-        "sentiment": LABELS[ticket.status],
-        "rating": ticket.rating,
-        "product_id": ticket.product_id,
+        "text": masked("\n".join(filter(None, (label.text, label.follow_up)))),
+        "sentiment": "positive" if label.level == "none" else "negative",
     }
     return orjson.dumps(review, option=orjson.OPT_APPEND_NEWLINE)

@@ -1,42 +1,78 @@
-"""The queue's filters as a query string gives them, the same for the API and the pages."""
+"""Filters as a query string gives them, the same for the API and the pages."""
 
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
-from zhenping_alerts.cases import UNFINISHED, Status
-from zhenping_alerts.queue import CURSOR, STATUSES, Order, Selection
 from zhenping_schemas import Aspect
-from zhenping_schemas.review import Id
+from zhenping_store import CaseSelection, Selection, reviews
+from zhenping_store.cases import queue
+from zhenping_store.cases.case import STATUSES, UNFINISHED, Severity, Status
+from zhenping_store.products import ProductOrder
+from zhenping_store.selection import Name
+
+Limit = Annotated[int, Field(ge=1, le=500)]
+_NEXT = "From the page before."
 
 
-class Filters(BaseModel):
-    product_id: Id | None = None
-    aspect: Aspect | None = None
-    status: Annotated[
-        Literal["unfinished", Status, "all"], Field(description="Unfinished is open or claimed.")
-    ] = "unfinished"
-    assignee: Id | None = None
-    overdue: bool = False
-    sort: Order = "newest"
-
+class FromAForm(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _blank_is_unset(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form sends its empty fields too, and a pasted id often brings a space along."""
         return {
-            name: value.strip() if name != "cursor" and isinstance(value, str) else value
+            name: value.strip() if isinstance(value, str) else value
             for name, value in given.items()
             if str(value).strip()
         }
 
-    def selection(self) -> Selection:
+
+class Filters(FromAForm):
+    shop_id: Name | None = None
+    product_id: Name | None = None
+    aspect: Aspect | None = None
+    severity: Severity | None = None
+    status: Annotated[
+        Literal["unfinished", Status, "all"], Field(description="Unfinished is open or claimed.")
+    ] = "unfinished"
+    assignee: Name | None = None
+    overdue: bool = False
+    backlog: Annotated[bool | None, Field(description="The review was old when it came.")] = None
+    sort: queue.CaseOrder = "newest"
+
+    def selection(self) -> CaseSelection:
         statuses = UNFINISHED if self.status == "unfinished" else STATUSES
         if self.status != "unfinished" and self.status != "all":
             statuses = (self.status,)
-        return Selection(self.product_id, self.aspect, statuses, self.assignee, self.overdue)
+        return CaseSelection(statuses, **self.model_dump(include=set(CaseSelection._fields)))
 
 
 class PageRequest(Filters):
-    limit: Annotated[int, Field(ge=1, le=500)] = 30
-    cursor: Annotated[str | None, Field(pattern=CURSOR, description="From the page before.")] = None
+    limit: Limit = 30
+    cursor: Annotated[str | None, Field(pattern=queue.CURSOR, description=_NEXT)] = None
+
+
+class ReviewFilters(FromAForm, Selection):
+    sort: reviews.ReviewOrder = "newest"
+
+
+class ReviewRequest(ReviewFilters):
+    limit: Limit = 50
+    cursor: Annotated[str | None, Field(pattern=reviews.CURSOR, description=_NEXT)] = None
+
+
+class Scope(FromAForm):
+    shop_id: Name | None = None
+    start: Annotated[date | None, Field(alias="from", description="The first day.")] = None
+    end: Annotated[date | None, Field(alias="to", description="The last day.")] = None
+
+    def selection(self) -> Selection:
+        return Selection(shop_id=self.shop_id).but(start=self.start, end=self.end)
+
+
+class ProductRequest(Scope):
+    search: Annotated[Name, Field(description="Any part of a name or an id.")] = ""
+    order: ProductOrder = "reviews"
+    limit: Limit = 50
+    offset: Annotated[int, Field(ge=0, le=10**9)] = 0

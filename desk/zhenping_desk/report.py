@@ -1,30 +1,25 @@
-"""`zhenping report`: the product view of some verdicts, as one page that needs no server."""
-
-from collections.abc import Iterable, Mapping
-from datetime import tzinfo
-from typing import Any
+"""`zhenping report`: the product view of a store, as one page that needs no server."""
 
 from zhenping_desk.pages.rendering import Language, render
-from zhenping_desk.summarising import summarise
+from zhenping_desk.summary import summary_of
+from zhenping_store import Selection, Store
 
 
 def report_page(
     name: str,
-    verdicts: Iterable[Mapping[str, Any]],
-    zone: tzinfo,
+    store: Store,
     language: Language,
     most_products: int,
 ) -> str:
-    client = summarise(verdicts, zone)
-    listed = client.list(limit=most_products)
+    listed = store.products.page(Selection(), limit=most_products)
     ids = [product.product_id for product in listed.products]
     return render(
         "report.html",
         language,
         name=name,
-        zone=zone,
-        shop=client.summary(),
-        products=list(map(client.summary, ids)),
+        zone=store.settings.time_zone,
+        shop=summary_of(store, Selection()),
+        products=[summary_of(store, Selection(product_id=each)) for each in ids],
         places={product_id: place for place, product_id in enumerate(ids, 1)},
         total=listed.total,
     )

@@ -5,23 +5,24 @@ import signal
 import socket
 from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from ipaddress import ip_address
 from threading import Event
 from typing import NamedTuple
 
 import structlog
 import uvicorn
-from redis import Redis
 
-from zhenping_alerts.connection import connect
 from zhenping_desk.access import require_sign_in_beyond_loopback
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.app import build_app
 from zhenping_desk.desk import Desk
+from zhenping_desk.jobs import Job, SpikeWatch, Upkeep
 from zhenping_desk.notifications.notifier import Notifier
+from zhenping_desk.stream import Stream
 from zhenping_runtime.logs import log_as_json
 from zhenping_runtime.settings import SettingsError
+from zhenping_store import Store, StoreUnavailable
 
 _GRACE_SECONDS = 15
 
@@ -30,29 +31,35 @@ log = structlog.get_logger()
 
 class Running(NamedTuple):
     address: str
+    desk: Desk
     threads: list[Future[None]]
 
 
-def serve(settings: AllDeskSettings) -> None:
+def serve(settings: AllDeskSettings, kafka: bool) -> None:
     """Runs the desk as the whole process, until a signal or a fault in one of its threads."""
     log_as_json(settings.log_level)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), running_desk(settings) as desk:
-        # The summariser makes many objects and few cycles, so it pays to collect seldom.
+    with suppress(KeyboardInterrupt), running_desk(settings, kafka) as desk:
+        # The sink makes many objects and few cycles, so it pays to collect seldom.
         gc.freeze()
         gc.set_threshold(20_000, 2, 2)
-        log.info("the desk is open", address=desk.address)
+        log.info("the desk is open", address=desk.address, database=desk.desk.store.database.name)
         wait(desk.threads, return_when=FIRST_EXCEPTION)
     log.info("stopped")
 
 
 @contextmanager
-def running_desk(settings: AllDeskSettings, redis: Redis | None = None) -> Iterator[Running]:
+def running_desk(settings: AllDeskSettings, kafka: bool = True) -> Iterator[Running]:
     """Serves from other threads while the block lasts, then raises any fault that ended one."""
     with ExitStack() as resources:
         listener = resources.enter_context(_listen(settings))
-        redis = redis or resources.enter_context(closing(connect(settings)))
-        desk, stop = Desk(settings, redis), Event()
+        store = resources.enter_context(Store(settings))
+        with suppress(StoreUnavailable):  # An outage passes. A wrong database does not.
+            store.identity()
+        stream = Stream(settings, store) if kafka else None
+        if stream:
+            stream.claim.try_first()
+        desk, stop = Desk(settings, store, stream), Event()
         config = uvicorn.Config(
             build_app(desk),
             log_config=None,
@@ -64,17 +71,18 @@ def running_desk(settings: AllDeskSettings, redis: Redis | None = None) -> Itera
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         server = uvicorn.Server(config)
-        notifier = Notifier(settings, redis)
-        jobs = desk.copier.run, desk.summariser.run, desk.model_watch.run, notifier.run
+        loops: list[Job] = [Upkeep(store), SpikeWatch(store), *(stream.jobs if stream else ())]
+        jobs = [desk.model_watch.run, *(loop.run for loop in loops)]
+        if kafka:
+            jobs.append(Notifier(settings).run)
 
-        resources.callback(desk.actor.close)
         pool = resources.enter_context(ThreadPoolExecutor(len(jobs) + 1, "zhenping-desk"))
         resources.callback(stop.set)
         threads = [pool.submit(server.run, [listener]), *(pool.submit(job, stop) for job in jobs)]
         try:
-            yield Running(_address(listener), threads)
+            yield Running(_address(listener), desk, threads)
         finally:
-            # Requests under way end first, as they may be waiting for the copier.
+            # Requests under way end first, while the store is still open.
             server.should_exit = True
             wait(threads[:1])
     for thread in threads:

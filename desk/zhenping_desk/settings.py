@@ -19,7 +19,6 @@ class DeskSettings(BaseModel):
     desk_tokens: dict[Person, SecretStr] = {}
     desk_user_header: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9-]+$")] | None = None
     desk_trusted_proxies: list[IPvAnyNetwork] = []
-    desk_overdue_hours: Annotated[float, Field(gt=0, le=100_000)] = 24
 
     @field_validator("desk_tokens")
     @classmethod

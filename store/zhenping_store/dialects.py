@@ -84,6 +84,10 @@ class Dialect(ABC):
     def analyse(self, connection: Connection) -> None:
         """Tells the query planner how large the tables have become."""
 
+    @abstractmethod
+    def copy_mark(self) -> str:
+        """Tells a database from a copy of it, where a copy is as easy to make as a file's."""
+
 
 class SQLite(Dialect):
     _search = table("review_search", column("rowid"), column("review_search"))
@@ -150,6 +154,9 @@ class SQLite(Dialect):
     def analyse(self, connection: Connection) -> None:
         connection.exec_driver_sql("ANALYZE")
 
+    def copy_mark(self) -> str:
+        return f"-{Path(self.engine.url.database or '').stat().st_ino}"
+
 
 class PostgreSQL(Dialect):
     _LOCK = int.from_bytes(b"zhenping")
@@ -203,3 +210,6 @@ class PostgreSQL(Dialect):
 
     def analyse(self, connection: Connection) -> None:
         """Autovacuum does."""
+
+    def copy_mark(self) -> str:
+        return ""

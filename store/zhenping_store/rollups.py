@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Table, case, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Table, case, func, literal, select
 
 from zhenping_store import tables
+from zhenping_store.counts import SUMS
 from zhenping_store.dialects import Condition, Dialect
 
 Sums = dict[str, ColumnElement[Any]]
@@ -57,13 +58,15 @@ def roll_up(
     """Adds these rows of `source` to its roll-ups, or with a sign of -1 takes them away."""
     for rollup in _OF[source]:
         keys = [source.c[key.name] for key in rollup.primary_key]
-        names = [c.name for c in rollup.c if not c.primary_key and c.name != "product_name"]
+        names = [c.name for c in rollup.c if c.name in SUMS]
         values: Sums = {name: each * sign for name, each in sums_over(source, *names).items()}
         add = dialect.upsert(rollup)
         changes: Sums = {name: rollup.c[name] + add.excluded[name] for name in names}
         rows = select(*keys).where(which).group_by(*keys)
         if rollup is tables.products:
             rows = rows.where(source.c.product_id != "")
+            values |= {"changes": literal(1), "checked": literal(0)}
+            changes["changes"] = rollup.c.changes + 1
             if sign > 0:
                 values["product_name"] = func.max(source.c.product_name)
                 changes["product_name"] = func.coalesce(

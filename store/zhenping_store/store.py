@@ -1,5 +1,6 @@
 """The store's parts, on one database."""
 
+import secrets
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from typing import Any, Self
@@ -20,6 +21,7 @@ from zhenping_store.reviews import Reviews
 from zhenping_store.rows import prepare
 from zhenping_store.sessions import Sessions
 from zhenping_store.settings import StoreSettings
+from zhenping_store.spikes import Spikes
 from zhenping_store.upkeep import keep_up
 
 
@@ -37,6 +39,7 @@ class Store:
         self.figures = Figures(database)
         self.mentions = Mentions(database)
         self.products = Products(database)
+        self.spikes = Spikes(database)
         self.cases = Cases(database)
         self.steps = Steps(database)
         self.team = Team(database)
@@ -45,11 +48,13 @@ class Store:
         self.marks = Marks(database)
 
     def add(self, verdicts: Iterable[Mapping[str, Any]]) -> Added:
-        """Stores verdicts as those of this moment, in one transaction."""
-        return self.adder()(verdicts)
+        """Stores verdicts as those of this moment, in one transaction, and finds the spikes."""
+        added = self.adder()(verdicts)
+        self.spikes.refresh()
+        return added
 
     def adder(self, digest: str | None = None) -> Callable[[Iterable[Mapping[str, Any]]], Added]:
-        """`add`, for a file's verdicts in turn.
+        """Takes a file's verdicts in turn. Call `spikes.refresh` at the end.
 
         A file with a known `digest` keeps the moment of its first import, so to import it again
         undoes no later edit or deletion.
@@ -73,6 +78,15 @@ class Store:
         """What `intake.add` stored under that name, such as a sink's position, or None."""
         with self.database.reading() as connection:
             return self.database.fact(connection, name)
+
+    def identity(self) -> str:
+        """The same for every process on this database, by whatever address, and for no other."""
+        database = self.database
+        with database.writing() as connection:
+            database.dialect.exclude_others(connection)
+            if not (name := database.fact(connection, "identity")):
+                database.set_fact(connection, "identity", name := secrets.token_hex(8))
+        return f"{name}{database.dialect.copy_mark()}"
 
     def keep_up(self, goes_on: Callable[[], bool] = lambda: True) -> int:
         """Removes the reviews that are past their retention, and says how many. Call it hourly."""

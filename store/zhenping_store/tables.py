@@ -10,6 +10,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Double,
     Index,
     Integer,
     LargeBinary,
@@ -145,7 +146,22 @@ products = Table(
     Column("product_name", Plain),
     *_counts("reviews", "rated", "stars", "deserved_stars", "positive", "neutral", "negative"),
     *_counts("remarks", "complaining", "urgent", "fake_positives"),
+    # How often its reviews have changed, and how often they had when its spikes were found.
+    _needed("changes", BigInteger),
+    _needed("checked", BigInteger),
     sqlite_with_rowid=False,
+)
+spikes = Table(
+    "spikes",
+    metadata,
+    _key("product_id"),
+    _key("shop_id"),
+    _key("topic"),
+    _key("first_day", Integer),
+    _needed("last_day", Integer),
+    _needed("at", Time),
+    *_counts("complaints", "reviews"),
+    _needed("usual_rate", Double),
 )
 
 # A case and its steps hold none of the buyer's words, so they can outlast the review.

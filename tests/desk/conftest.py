@@ -1,17 +1,19 @@
+import os
+
 import pytest
 
-from tests.conftest import service_environment
 from tests.desk.rig import Rig
 
 
 @pytest.fixture
-def rig(service_env):
-    with Rig(service_env) as rig:
+def rig():
+    """On SQLite, unless the test also asks for `database_url` first."""
+    with Rig(os.environ["ZHENPING_DATABASE_URL"]) as rig:
         yield rig
 
 
 @pytest.fixture(scope="module")
-def shared_rig(kafka_servers, redis_url):
+def shared_rig(tmp_path_factory):
     """For tests that leave its alerts as they are."""
-    with Rig(service_environment(kafka_servers, redis_url)) as rig:
+    with Rig(f"sqlite:///{tmp_path_factory.mktemp('desk')}/desk.db") as rig:
         yield rig

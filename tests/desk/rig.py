@@ -1,56 +1,42 @@
-"""Desks on real servers, fed with model-written alerts so that no test rests on the model."""
+"""Desks on a store that is fed model-written verdicts, so that no test rests on the model."""
 
-import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import httpx2
 
 from stack import wait_until
-from tests.alerts.samples import alert
-from zhenping_alerts.versions import Source
+from tests.store import verdicts
 from zhenping_cli.settings import Settings
-from zhenping_consumer.copier.records import event_message
-from zhenping_consumer.topics import create_missing, needed_topics
 from zhenping_desk.server import running_desk
-from zhenping_runtime.kafka import Admin, open_producer
+from zhenping_store import Store
 
 TOKENS = {"小王": "wang-0123456789abcdef", "bo": "bo-0123456789abcdefgh"}
 
 
-def complaint(
-    review_id, text="习惯好评，不过开不了机", words="开不了机", aspect="product", **fields
-):
+def complaint(review_id, text="习惯好评，不过开不了机", words="开不了机", topic="defect", **fields):
     at = text.index(words)
-    opinion = {"aspect": aspect, "sentiment": "negative", "words": words}
-    opinions = [opinion | {"span": (at, at + len(words))}]
-    return alert(review_id, text, evidence=[words], aspects=[aspect], opinions=opinions, **fields)
+    opinions = [verdicts.opinion(words, topic) | {"span": (at, at + len(words))}]
+    usual = {"product_id": "p9", "order_id": "o3", "opinions": opinions}
+    return verdicts.complaint(review_id, text, topic, **usual | fields)
 
 
 class Rig(ExitStack):
-    def __init__(self, environment, **changes):
+    def __init__(self, database_url, **changes):
         super().__init__()
-        values = {name.removeprefix("ZHENPING_").lower(): v for name, v in environment.items()}
-        self._values = values | {"desk_listen_port": 0, "topic_partitions": 1} | changes
+        self._values = {"database_url": database_url, "desk_listen_port": 0} | changes
         self.settings = Settings(**self._values)
-        create_missing(Admin(self.settings), needed_topics(self.settings))
-        self._producer = self.enter_context(closing(open_producer(self.settings)))
+        self.store = self.enter_context(Store(self.settings))
 
-    def open(self, **changes):
+    def open(self, kafka=False, **changes):
         """A client of one more replica. `client.stop()` ends both."""
         replica = self.enter_context(ExitStack())
-        desk = replica.enter_context(running_desk(Settings(**self._values | changes)))
-        client = httpx2.Client(base_url=desk.address, timeout=60, trust_env=False)
-        client.stop = replica.close
+        running = replica.enter_context(running_desk(Settings(**self._values | changes), kafka))
+        client = httpx2.Client(base_url=running.address, timeout=60, trust_env=False)
+        client.stop, client.desk, client.threads = replica.close, running.desk, running.threads
         return replica.enter_context(client)
 
-    def send(self, *events):
-        """Each goes to the alerts topic and, if it is an alert, to the scored topic."""
-        for event in events:
-            source = Source("reviews", 0, time.time_ns(), 0)
-            messages = [event_message(self.settings, event, source, [])]
-            if hasattr(event, "text"):
-                messages.append((self.settings.topic_scored, *messages[0][1:]))
-            self._producer.write(messages)
+    def send(self, *said):
+        self.store.add(said)
 
 
 def ids(client, **filters):

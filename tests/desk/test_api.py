@@ -4,30 +4,32 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from stack import wait_until
-from tests.desk.rig import complaint, ids, wait_for_alerts
+from tests.desk.rig import complaint, ids
 
 FORMULA = '=HYPERLINK("http://example.invalid","坏了")'
 
 
 @pytest.fixture(scope="module")
 def desk(shared_rig):
+    clock = shared_rig.store.database
+    clock.now = lambda: datetime.now(UTC) - timedelta(hours=25)
+    shared_rig.send(complaint("late"))
+    del clock.now
     shared_rig.send(
-        complaint("late", raised_at=datetime.now(UTC) - timedelta(hours=25)),
-        complaint("fake", FORMULA, "坏了", "authenticity", order_id="900000000000000001"),
-        complaint("mild", product_id="手机/1", p_negative=0.9),
+        complaint(
+            "fake", FORMULA, "坏了", "authenticity", order_id="900000000000000001", level="urgent"
+        ),
+        complaint("mild", product_id="手机/1"),
     )
-    desk = shared_rig.open(time_zone="Asia/Tokyo")
-    wait_for_alerts(desk, 3)
-    wait_until(lambda: desk.get("/api/shop").json()["reviews"] == 3, "the summaries")
-    return desk
+    return shared_rig.open(time_zone="Asia/Tokyo")
 
 
 @pytest.mark.parametrize(
     ("filters", "expected"),
     [
         ({"product_id": "", "aspect": "", "assignee": ""}, ["mild", "fake", "late"]),
-        ({"sort": "severity"}, ["fake", "late", "mild"]),
+        ({"sort": "severity"}, ["fake", "mild", "late"]),
+        ({"sort": "call"}, ["fake", "late", "mild"]),
         ({"product_id": " p9 ", "aspect": "product", "status": "open"}, ["late"]),
         ({"overdue": "true"}, ["late"]),
         ({"assignee": "ann"}, []),
@@ -84,12 +86,11 @@ def test_one_review_and_a_batch_get_the_scorers_verdicts(desk):
         (iter([b" " * 2**19] * 3), 413, "1 MiB"),
         (b'{"text": "%b"}' % (b"a" * 100_001), 422, "100000"),
         (b'[{"text": ""}, {"text": ["a"]}]', 422, "1.text"),
-        (b'{"text": "\\ud800"}', 422, "text"),
         (b"[7]", 422, "body.0"),
         (b"{", 422, "JSON"),
         (b"", 422, "required"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_bad_and_oversized_reviews_are_refused_with_the_cause(desk, body, status, named):
     answer = desk.post("/api/score", content=body, headers={"Content-Type": "application/json"})

@@ -1,8 +1,8 @@
 """`zhenping desk` and `zhenping report`."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,14 +17,17 @@ def desk(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="By default 8080. 0 takes a free one.")
     ] = None,
+    kafka: Annotated[
+        bool, typer.Option(help="Without Kafka, imports and uploads alone fill the desk.")
+    ] = True,
 ) -> None:
-    """Serve the alert queue, the product pages and the HTTP API."""
+    """Serve the alert queue, the reviews and their figures, and the HTTP API."""
     from zhenping_cli.settings import load_settings
     from zhenping_desk.server import serve
 
     options = {"desk_listen_host": host, "desk_listen_port": port}
     given = {name: value for name, value in options.items() if value is not None}
-    serve(load_settings(context.obj).model_copy(update=given))
+    serve(load_settings(context.obj).model_copy(update=given), kafka)
 
 
 def report(
@@ -47,28 +50,31 @@ def report(
     model: ModelOption = None,
 ) -> None:
     """Sum up a file's reviews by product, as one HTML page."""
+    from pydantic import SecretStr
+
     from zhenping_cli.file_progress import FileProgress
     from zhenping_cli.settings import load_settings
+    from zhenping_desk.importing import import_file
     from zhenping_desk.report import report_page
     from zhenping_files import ReviewFile
-    from zhenping_files.file_scoring import distinct_verdicts
     from zhenping_files.writer import open_output, refuse_to_overwrite
+    from zhenping_store import Store
 
-    settings = load_settings(context.obj)
+    settings = with_options(load_settings(context.obj), model=model)
     out = out or Path("report.html" if file == Path("-") else f"{file.stem}.report.html")
     target = None if out == Path("-") else out
     refuse_to_overwrite(file, target)
-    with ReviewFile(file, column or (), settings) as reviews, open_output(target) as stream:
-        progress = FileProgress(reviews)
-
-        def verdicts() -> Iterator[dict[str, Any]]:
-            for some in distinct_verdicts(reviews, with_options(settings, model=model)):
-                progress.advance()
-                yield from some
-
-        with progress:
-            name = Path(reviews.name).name
-            page = report_page(name, verdicts(), settings.time_zone, language, products)
+    with (
+        ReviewFile(file, column or (), settings) as reviews,
+        open_output(target) as stream,
+        TemporaryDirectory(prefix="zhenping-report-") as folder,
+    ):
+        own = SecretStr(f"sqlite:///{folder}/report.db")
+        with Store(settings.model_copy(update={"database_url": own})) as store:
+            with FileProgress(reviews) as progress:
+                for _ in import_file(store, file, reviews, settings):
+                    progress.advance()
+            page = report_page(Path(reviews.name).name, store, language, products)
         stream.write(page.encode(errors="replace"))
     summary = (
         f"Reviews: {reviews.counts.reviews:,}. The report is in {target or 'standard output'}."

@@ -8,7 +8,7 @@ from typing import Any
 from zhenping.evidence import LATIN_LETTERS, LONGEST_WORD
 from zhenping_alerts.products.summary import Spike
 from zhenping_desk.notifications.harmless import inert
-from zhenping_desk.notifications.phones import without_phones
+from zhenping_desk.phones import without_phones
 from zhenping_schemas import Alert
 
 QUOTE_CHARACTERS = 60

@@ -55,6 +55,7 @@ class _TurnEnded(Exception):
 
 class Sender(TakingTurns):
     lease_seconds = 3 * TIMEOUT_SECONDS
+    _settings: AllDeskSettings
 
     def __init__(self, settings: AllDeskSettings, redis: Redis | None, service: Service) -> None:
         super().__init__(settings, redis, key_of(settings.redis_prefix, service.name, "lease"))

@@ -5,52 +5,59 @@ from typing import Annotated, get_args
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from zhenping_alerts.cases import UNFINISHED
-from zhenping_alerts.products.summary import Order
-from zhenping_alerts.queue import STATUSES, Selection
-from zhenping_desk import api
+from zhenping_desk import acting
 from zhenping_desk.access import Person, signed_in
+from zhenping_desk.api import alerts
+from zhenping_desk.api.products import product_summary
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.filters import PageRequest
+from zhenping_desk.masking import masked_case
 from zhenping_desk.pages.visits import OurPage, show
 from zhenping_schemas import Aspect, Review
-from zhenping_schemas.action import StaffStep
 from zhenping_schemas.review import MAX_TEXT_CHARACTERS
+from zhenping_store import CaseSelection, Selection
+from zhenping_store.cases.case import STATUSES, UNFINISHED, StaffStep
+from zhenping_store.products import ProductOrder
 
 PRODUCTS_PER_PAGE = 50
 
 router = APIRouter(include_in_schema=False, dependencies=[Depends(signed_in)])
 
 
-class _Step(api.Remarks):
+class _Step(acting.Remarks):
     review_id: str
     step: StaffStep
     next: OurPage = "/"
 
 
 @router.get("/")
-def queue(request: Request, desk: TheDesk, asked: Annotated[PageRequest, Query()]) -> Response:
+def queue(
+    request: Request, desk: TheDesk, person: Person, asked: Annotated[PageRequest, Query()]
+) -> Response:
     return show(
         request,
         "queue.html",
         asked=asked,
         chosen=asked.model_dump(exclude_defaults=True, exclude={"cursor"}),
-        page=api.list_alerts(desk, asked),
-        stats=api.stats(desk, asked.selection()),
+        page=alerts.list_alerts(desk, person, asked),
+        stats=alerts.stats(desk, asked.selection()),
         aspects=get_args(Aspect),
         statuses=STATUSES,
-        held_up=desk.copier.problem,
+        held_up=desk.held_up,
     )
 
 
 @router.get("/alert")
-def alert(request: Request, desk: TheDesk, id: str) -> Response:
-    return show(request, "alert.html", ticket=desk.actor.ticket(id))
+def alert(request: Request, desk: TheDesk, person: Person, id: str) -> Response:
+    return show(
+        request, "alert.html", ticket=masked_case(acting.case_of(desk.store, id, None), person)
+    )
 
 
 @router.post("/act")
 def act(desk: TheDesk, person: Person, form: Annotated[_Step, Form()]) -> Response:
-    desk.actor.act(form.review_id, form.step, person, form.note, form.version)
+    case = acting.case_of(desk.store, form.review_id, None)
+    acting.act(desk.store, case.number, form.step, person, form)
     return RedirectResponse(form.next, 303)
 
 
@@ -59,18 +66,18 @@ def products(
     request: Request,
     desk: TheDesk,
     search: str = "",
-    order: Order = "reviews",
+    order: ProductOrder = "reviews",
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> Response:
     return show(
         request,
         "products.html",
-        page=desk.products.list(search, order, offset, PRODUCTS_PER_PAGE),
+        page=desk.store.products.page(Selection(), search, order, offset, PRODUCTS_PER_PAGE),
         search=search,
         order=order,
         offset=offset,
         size=PRODUCTS_PER_PAGE,
-        held_up=desk.summariser.problem,
+        held_up=desk.held_up,
     )
 
 
@@ -80,9 +87,9 @@ def product(request: Request, desk: TheDesk, id: str | None = None) -> Response:
     return show(
         request,
         "product.html",
-        summary=api.summary(desk, id),
-        waiting=sum(desk.queue.count(Selection(id, statuses=UNFINISHED)).values()),
-        held_up=desk.summariser.problem,
+        summary=product_summary(desk, Selection().but(product_id=id)),
+        waiting=sum(desk.store.cases.count(CaseSelection(UNFINISHED, product_id=id)).values()),
+        held_up=desk.held_up,
     )
 
 

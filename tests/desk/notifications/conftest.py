@@ -14,7 +14,8 @@ from stack import wait_until
 from tests.alerts.samples import Shop
 from zhenping_alerts.connection import connect
 from zhenping_cli.settings import Settings
-from zhenping_desk.notifications.notifier import Notifier, notifier, services
+from zhenping_desk.notifications import notifier, services
+from zhenping_desk.notifications.notifier import Notifier
 
 TOKEN = "t0ken-of-the-robot"
 SECRET = "SEC-of-the-robot"

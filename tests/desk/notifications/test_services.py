@@ -11,9 +11,9 @@ from tests.desk.notifications.conftest import SECRET, TOKEN
 from zhenping_cli.settings import load_settings
 from zhenping_desk.notifications.digest import Digest
 from zhenping_desk.notifications.harmless import inert
-from zhenping_desk.notifications.phones import without_phones
 from zhenping_desk.notifications.posting import NotDelivered, Refused, post
 from zhenping_desk.notifications.services import configured
+from zhenping_desk.phones import without_phones
 from zhenping_runtime.settings import SettingsError
 
 ONE = Digest([alert("r1")])

@@ -1,5 +1,6 @@
 """The pages as staff use them. No page may log an error or ask another host for anything."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from stack import wait_until
 from stack.server import find_program
-from tests.alerts.samples import withdrawal
 from tests.conftest import skip_if_missing
 from tests.consumer.shop import zhenping
 from tests.desk.rig import TOKENS, act, complaint, wait_for_alerts
+from tests.store.verdicts import deletion
 
 pytestmark = pytest.mark.servers
 
@@ -63,7 +64,7 @@ def test_an_alert_arrives_live_and_is_resolved_by_keyboard_alone(rig, visit):
     page = visit(desk.base_url)
     expect(page.get_by_text("No alerts are waiting")).to_be_visible()
     rig.send(complaint("first"))
-    expect(page.locator("mark")).to_have_text("开不了机")
+    expect(page.locator("mark")).to_have_text("不过开不了机")
 
     tab_to(page, button(page, "Claim"))
     page.keyboard.press("Enter")
@@ -77,7 +78,7 @@ def test_an_alert_arrives_live_and_is_resolved_by_keyboard_alone(rig, visit):
     expect(page.get_by_role("article")).to_have_count(1)
     expect(page.locator(".tile", has_text="Confirmed")).to_contain_text("100%")
 
-    rig.send(withdrawal("second"))
+    rig.send(deletion("second"))
     expect(page.get_by_text("No alerts are waiting")).to_be_visible()
     page.goto("/alert?id=first")
     expect(page.locator(".history li").last).to_contain_text("sent a new one")
@@ -112,7 +113,7 @@ def test_signing_in_losing_a_claim_and_losing_the_server(rig, visit):
 
 def test_naming_filtering_and_exporting_work_without_scripts(rig, visit):
     desk = rig.open()
-    rig.send(complaint("..", aspect="price"), complaint("other"))
+    rig.send(complaint("..", topic="price"), complaint("other"))
     wait_for_alerts(desk, 2)
     page = visit(desk.base_url, java_script_enabled=False)
     page.get_by_role("link", name="Set your name").click()
@@ -134,7 +135,15 @@ def test_every_page_fits_a_phone_in_both_languages_and_markup_stays_text(rig, vi
     desk = rig.open()
     assert "还没有评论" in desk.get("/shop").text
     text, product = f"{MARKUP}{'a' * 150}开不了机", f"<b>{'9' * 80}"
-    rig.send(complaint("r1", text, product_id=product, flags=["fake_positive", "deep_negative"]))
+    rig.send(
+        complaint(
+            "r1",
+            text,
+            product_id=product,
+            flags=["fake_positive", "deep_negative"],
+            created_at=datetime.now(UTC),
+        )
+    )
     wait_for_alerts(desk, 1)
     wait_until(lambda: desk.get("/api/shop").json()["reviews"], "the summaries")
     pages = ["/", "/alert?id=r1", "/shop", f"/product?id={product}", "/products", "/try"]

@@ -141,6 +141,8 @@ def upgrade() -> None:
         sa.Column("complaining", sa.BigInteger(), nullable=False),
         sa.Column("urgent", sa.BigInteger(), nullable=False),
         sa.Column("fake_positives", sa.BigInteger(), nullable=False),
+        sa.Column("changes", sa.BigInteger(), nullable=False),
+        sa.Column("checked", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("product_id", "shop_id"),
         sqlite_with_rowid=False,
     )
@@ -226,6 +228,19 @@ def upgrade() -> None:
         sa.Column("credential", TEXT, nullable=False),
         sa.Column("ends_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "spikes",
+        sa.Column("product_id", TEXT, autoincrement=False, nullable=False),
+        sa.Column("shop_id", TEXT, autoincrement=False, nullable=False),
+        sa.Column("topic", TEXT, autoincrement=False, nullable=False),
+        sa.Column("first_day", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("last_day", sa.Integer(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("complaints", sa.BigInteger(), nullable=False),
+        sa.Column("reviews", sa.BigInteger(), nullable=False),
+        sa.Column("usual_rate", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("product_id", "shop_id", "topic", "first_day"),
     )
     op.create_table(
         "steps",

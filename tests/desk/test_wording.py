@@ -1,7 +1,7 @@
 import pytest
 
-from zhenping_alerts.products.phrases import phrase_of
-from zhenping_alerts.products.showing import merit
+from zhenping_desk.summary.phrases import phrase_of
+from zhenping_desk.summary.showing import merit
 
 REAL = "水壶烧一升水只要四分钟，手柄不烫，倒水不挂滴，晚上用也听不到多大声音"
 

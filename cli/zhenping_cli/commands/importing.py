@@ -1,0 +1,38 @@
+"""`zhenping import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from zhenping_cli.commands.options import FILE_HELP, ColumnOption, ModelOption, with_options
+
+
+def import_files(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(help=FILE_HELP, metavar="FILE...")],
+    column: ColumnOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Score files into the desk's database. To import one again changes nothing."""
+    from zhenping_cli.file_progress import FileProgress
+    from zhenping_cli.settings import load_settings
+    from zhenping_desk.importing import import_file
+    from zhenping_files import ReviewFile
+    from zhenping_store import Store
+    from zhenping_store.intake import Added
+
+    settings = with_options(load_settings(context.obj), model=model)
+    with Store(settings) as store:
+        for path in files:
+            added = Added()
+            with ReviewFile(path, column or (), settings) as file, FileProgress(file) as progress:
+                for added in import_file(store, path, file, settings):  # noqa: B007
+                    progress.advance()
+            progress.finish(
+                f"{file.name}: {added.new:,} new, {added.changed:,} changed, "
+                f"{added.unchanged:,} already there.",
+                strict=False,
+            )
+        store.keep_up()
+    typer.echo(f"They are in {store.database.name}. See them: zhenping desk --no-kafka", err=True)
