@@ -21,7 +21,7 @@ _ANY_FAULT = "fault"
 class Lexicon:
     def __init__(self, source: Catalogue) -> None:
         # Of two rules with one weight, the earlier in the file wins.
-        self._rules = sorted(source.rules[::-1], key=lambda rule: rule.weight)
+        self._rules = sorted(source.rules, key=lambda rule: -rule.weight)[::-1]
         self._goods = source.goods
         self._goods_in = _finder(list(source.goods))
         self._bits = _bits_of_words(self._rules, source.unrelated)

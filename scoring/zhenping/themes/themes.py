@@ -70,7 +70,7 @@ class Themes:
         reviews = plain(
             [f"{r['text']}\n{r['follow_up'] or ''}\n{r['product_name'] or ''}" for r in records]
         )
-        best, has_own = self._lexicon.best, self._own or self._examples
+        best, has_own = self._lexicon.best, bool(self._own or self._examples)
         for record, review in zip(records, reviews, strict=True):
             taken = 0
             for opinion in record["opinions"]:
@@ -79,8 +79,10 @@ class Themes:
                     shift = len(record["text"]) + 1
                     start, end = start + shift, end + shift
                 words = review[start:end]
-                theme = has_own and self._own_theme(words, _clause(review, start, end, taken))
-                if not theme:
+                theme = None
+                if has_own:
+                    theme = self._own_theme(words, _clause(review, start, end, taken))
+                if theme is None:
                     negative = opinion["sentiment"] == "negative"
                     mood = (opinion.get("topic") or "other") if negative else PRAISE
                     rule = best(words, mood, review)
@@ -89,7 +91,7 @@ class Themes:
                         wider = best(clause, mood, review) if clause != words else None
                         if rule is None or (wider and wider.weight > rule.weight):
                             rule = wider
-                    theme = rule and self._in_place_of[rule.theme.name]
+                    theme = self._in_place_of[rule.theme.name] if rule else None
                 if theme:
                     opinion["theme"], opinion["topic"] = theme.name, theme.topic
                     opinion["aspect"] = ASPECT_OF[theme.topic]
