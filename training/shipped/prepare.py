@@ -2,7 +2,7 @@
 
 python training/shipped/prepare.py DATA FOLDER [--without SET]
 
-It writes labelled.jsonl (reviews with a model-labelled level), others.jsonl and dev.jsonl.
+It writes labelled.jsonl, which the teacher reads, others.jsonl and dev.jsonl.
 """
 
 import argparse
@@ -32,6 +32,10 @@ JD21_CATEGORIES = {
 # Goods that the public `shopping` set has no class for are taken at this rate, and those that it
 # has at the next. All of them would outweigh its ten classes.
 ONE_OTHER_IN, ONE_KNOWN_IN = 2, 3
+# Alerts are on good stars. The other labelled reviews are more, and their anger is easy to read.
+GOOD_WEIGHT, OTHER_WEIGHT = 2.0, 0.5
+# The teacher must see plain praise too, but has no time for all of it.
+ONE_PLAIN_IN = 9
 NEGATION = re.compile(r"[不没无未别]")
 DEGREE = re.compile(r"(?:[也还都就真]|很|挺|蛮|非常|特别|比较|十分|超级?|真的)*$")
 NEAR = 6
@@ -122,11 +126,14 @@ def own_labels() -> dict[str, Row]:
     return labels
 
 
+def has_good_stars(row: Row) -> bool:
+    return bool(row.get("rating", 0) >= 4 or row.get("sentiment") == "positive")
+
+
 def unsuspected(name: str, row: Row) -> bool:
     """Good stars, and passed over by both models that picked the reviews to label."""
-    good = row.get("rating", 0) >= 4 or row.get("sentiment") == "positive"
     goods = name in SHOP_SETS and row.get("category") not in ("hotel", "books")
-    return good and goods and len(row["text"]) <= LONGEST_PICKED
+    return has_good_stars(row) and goods and len(row["text"]) <= LONGEST_PICKED
 
 
 def main() -> None:
@@ -151,9 +158,13 @@ def main() -> None:
             if name in ("aspects", "mixed_goods"):
                 own["opinions"] = as_statements(row) if name == "aspects" else from_terms(row)
             if label := labels.get(text_hash(row["text"])):
-                files["labelled"].append(own | label)
+                weight = GOOD_WEIGHT if has_good_stars(row) else OTHER_WEIGHT
+                files["labelled"].append(own | label | {"weight": weight})
+            elif unsuspected(name, row):
+                taught = int(text_hash(row["text"]), 16) % ONE_PLAIN_IN == 1
+                files["labelled" if taught else "others"].append(own | {"level": "none"})
             else:
-                files["others"].append(own | ({"level": "none"} if unsuspected(name, row) else {}))
+                files["others"].append(own)
         if name in SHOP_SETS:
             dev_labels = levels("dev")
             files["dev"] += [

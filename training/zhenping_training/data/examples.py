@@ -45,6 +45,8 @@ class Example(NamedTuple):
     praise: tuple[Span, ...] | None = None
     # VARIED, RECOMBINED, or the kind of a model-written sample. Empty for a real review.
     kind: str = ""
+    # How much its level counts.
+    weight: float = 1.0
 
 
 def as_given(examples: Sequence[Example]) -> list[Example]:
@@ -68,6 +70,7 @@ def as_example(review: LabelledReview, categories: Sequence[str] = (), kind: str
         _problems(review),
         None if review.opinions is None else _spans(others),
         kind,
+        review.weight or 1.0,
     )
 
 

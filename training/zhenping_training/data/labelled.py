@@ -1,9 +1,9 @@
 """A review with what is known about it, as training and evaluation take it."""
 
 import hashlib
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from zhenping_schemas import Aspect, Level, Sentiment, Topic
 from zhenping_schemas.complaints import ASPECT_OF
@@ -59,6 +59,8 @@ class LabelledReview(BaseModel):
     # All of its opinions, or, where praise was not labelled, all of its negative ones.
     opinions: list[LabelledOpinion] | None = None
     problems: list[LabelledOpinion] | None = None
+    # How much its level counts in training.
+    weight: Annotated[float, Field(gt=0, le=100)] | None = None
 
     @model_validator(mode="after")
     def _sentiment_from_stars(self) -> Self:

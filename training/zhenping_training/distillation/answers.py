@@ -79,6 +79,7 @@ def taught(examples: Sequence[Example], answers: Answers) -> list[Example]:
             spans(True) if example.problems is None else example.problems,
             spans(False) if example.praise is None else example.praise,
             example.kind,
+            example.weight,
         )
 
     return [completed(at, each) for at, each in enumerate(examples) if not np.isnan(negative[at])]

@@ -36,18 +36,20 @@ def fitted_votes(
     """Two columns of votes for the words, and two for the pairs of words."""
     # Words that share characters share what is learnt about them.
     pieces = CountVectorizer(analyzer=_pieces).fit_transform(spec.vocabulary)
-    rows, labels = [], []
+    rows, labels, weights = [], [], []
     for ids, targets in Batches(examples, spec, 10_000).shuffled(np.random.default_rng(0)):
         words = _counts(ids, ids, len(spec.vocabulary)) @ pieces
         rows.append([words, _counts(pairs_of(ids), ids, pair_rows)])
         labels.append([targets["negative"][:, 0], targets["level"][:, COMPLAINT]])
+        weights.append([np.ones(len(ids)), targets["weight"]])
     counts = sparse.bmat(rows, "csr")
-    weights = np.array([_fitted(counts, own) for own in np.hstack(labels)]).T
-    of_pieces, of_pairs = np.split(weights, [pieces.shape[1]])
+    tasks = zip(np.hstack(labels), np.hstack(weights), strict=True)
+    votes = np.array([_fitted(counts, *task) for task in tasks]).T
+    of_pieces, of_pairs = np.split(votes, [pieces.shape[1]])
     return pieces @ of_pieces, of_pairs
 
 
-def _fitted(counts: sparse.csr_matrix, labels: Floats) -> Floats:
+def _fitted(counts: sparse.csr_matrix, labels: Floats, importance: Floats) -> Floats:
     clear = (labels != UNLABELLED) & (np.abs(labels - 0.5) > 0.25)
     counts, truth = counts[clear], labels[clear] > 0.5
     if truth.all() or not truth.any():
@@ -55,7 +57,8 @@ def _fitted(counts: sparse.csr_matrix, labels: Floats) -> Floats:
     seen = np.bincount(counts.indices, minlength=counts.shape[1])
     weights = _FEATURE_SCALE * (np.log((1 + len(truth)) / (1 + seen)) + 1) * (seen > 1)
     svm = LinearSVC(C=0.5, dual=True, tol=0.1, fit_intercept=False, random_state=0)
-    return np.asarray(weights * svm.fit(counts @ sparse.diags(weights), truth).coef_[0])
+    svm.fit(counts @ sparse.diags(weights), truth, importance[clear])
+    return np.asarray(weights * svm.coef_[0])
 
 
 def _pieces(word: str) -> set[str]:
