@@ -1,9 +1,8 @@
 """Runs a bundle's graph on ONNX Runtime, and says what a graph must give."""
 
+import os
 from collections.abc import Callable, Mapping
-from typing import get_args
-
-import onnxruntime
+from typing import Any, get_args
 
 from zhenping.arrays import Floats, Ints
 from zhenping.bundle import BundleError
@@ -30,7 +29,16 @@ MARK_CHANNELS = FIRST_TOPIC + len(TOPICS)
 OTHER_GOODS = "other"
 
 
+def runtime() -> Any:
+    """ONNX Runtime. Unless it is told before it is imported, it reports its use to its maker."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    return onnxruntime
+
+
 def onnx_graph(model: bytes) -> Graph:
+    onnxruntime = runtime()
     options = onnxruntime.SessionOptions()
     # The default pool is sized from the host, not the container, and spins while it waits.
     options.intra_op_num_threads = options.inter_op_num_threads = 1

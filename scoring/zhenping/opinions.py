@@ -1,6 +1,6 @@
 """A model's readings as the opinions and topics of each verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,16 +10,19 @@ from zhenping.arrays import Floats
 from zhenping.evidence import CLAUSE
 from zhenping.graph import COMPLAINT, SENTIMENTS
 from zhenping.reader import Reader, Readings
-from zhenping_schemas.complaints import ASPECT_OF, ASPECTS, TOPICS
+from zhenping_schemas.complaints import ASPECT_OF, ASPECTS, TOPICS, Topic
 
 # A Verdict, or one of its opinions, as a plain dict.
 Record = dict[str, Any]
+Spans = Sequence[tuple[int, int]]
 
 # Keeps the verdict of the longest review far below a Kafka record's size limit.
 MAX_OPINIONS = 50
 
 
-def opinions_of(texts: list[str], readings: Readings, followed: list[int]) -> list[list[Record]]:
+def opinions_of(
+    texts: list[str], readings: Readings, followed: list[int], watched: Mapping[int, Spans]
+) -> list[list[Record]]:
     """Each review's opinions: those of its text, and then those of its follow-up."""
     found: list[list[Record]] = [[] for _ in texts]
     for index, start, end, sentiment, aspect, topic in readings.opinions.tolist():
@@ -33,10 +36,34 @@ def opinions_of(texts: list[str], readings: Readings, followed: list[int]) -> li
                 "theme": None,
             }
         )
+    for index, spans in watched.items():
+        found[index] = _with_watched(found[index], texts[index], spans[:MAX_OPINIONS])
     count = len(texts) - len(followed)
     for index, added in zip(followed, found[count:], strict=True):
         found[index] += [opinion | {"source": "follow_up"} for opinion in added]
     return [own if len(own) <= MAX_OPINIONS else _complaints_first(own) for own in found[:count]]
+
+
+def _problem(text: str, span: tuple[int, int], topic: Topic) -> Record:
+    return {
+        "aspect": ASPECT_OF[topic],
+        "sentiment": "negative",
+        "words": text[slice(*span)],
+        "span": span,
+        "topic": topic,
+        "theme": None,
+    }
+
+
+def _with_watched(opinions: list[Record], text: str, spans: Spans) -> list[Record]:
+    """A watch word is part of a problem, whatever the model made of it, so its alert quotes it."""
+    for start, end in spans:
+        touched = [each for each in opinions if each["span"][0] < end and start < each["span"][1]]
+        edges = [start, end, *(edge for each in touched for edge in each["span"])]
+        topic = touched[0]["topic"] if touched else "other"
+        opinions = [each for each in opinions if each not in touched]
+        opinions.append(_problem(text, (min(edges), max(edges)), topic))
+    return sorted(opinions, key=lambda each: each["span"])
 
 
 def _complaints_first(opinions: list[Record]) -> list[Record]:
@@ -65,17 +92,8 @@ def explain(alerts: Sequence[Record], reader: Reader, by_level: bool) -> None:
         if own:
             source, match = own[np.argmax(list(islice(scores, len(own))))]
             topic = next(iter(alert["topics"]), "other")
-            alert["opinions"].append(
-                {
-                    "aspect": ASPECT_OF[topic],
-                    "sentiment": "negative",
-                    "words": match[0],
-                    "span": match.span(),
-                    "topic": topic,
-                    "theme": None,
-                }
-                | ({"source": source} if source == "follow_up" else {})
-            )
+            added = {"source": source} if source == "follow_up" else {}
+            alert["opinions"].append(_problem(alert[source], match.span(), topic) | added)
 
 
 def likely_topics(chances: Floats, threshold: float) -> list[list[str]]:

@@ -11,6 +11,7 @@ from zhenping.opinions import Record, explain, likely_topics, opinions_of, probl
 from zhenping.reader import Reader
 from zhenping.spec import ModelSettings
 from zhenping.tally import Tally
+from zhenping.themes import Themes
 from zhenping_schemas import SCHEMA_VERSION, AlertReason, Review
 from zhenping_schemas.complaints import LEVELS
 
@@ -30,7 +31,9 @@ class Rules:
         reader: Reader,
         threshold: float,
         alert_on: Sequence[AlertReason],
+        themes: Themes | None = None,
     ) -> None:
+        self._themes = themes or Themes.load(None)
         self._threshold, self._alert_on = threshold, alert_on
         self._model = model
         self._limits = settings.thresholds
@@ -58,8 +61,15 @@ class Rules:
             return per_review
 
         limits = self._limits
-        p_negative = merged(readings.p_unhappy, np.fmax).round(4)
-        p_levels = merged(readings.p_levels, np.fmax).round(4)
+        p_negative, p_levels = readings.p_unhappy, readings.p_levels
+        if watched := self._themes.watched(texts):
+            p_levels[list(watched)] = 1
+        if self._knows_levels or watched:
+            # However warm the rest, a review with a plain complaint is negative.
+            sure = p_levels[:, COMPLAINT] ** 2 if self._knows_levels else p_levels[:, URGENT]
+            p_negative = np.fmax(p_negative, sure)
+        p_negative = merged(p_negative, np.fmax).round(4)
+        p_levels = merged(p_levels, np.fmax).round(4)
         levels = self._levels(p_levels)
         unread, complains = levels < 0, levels >= _IS_COMPLAINT
         neutral = (merged(readings.p_neutral, np.minimum) >= limits.neutral) & ~complains
@@ -97,7 +107,7 @@ class Rules:
                 _LEVELS[levels].tolist(),
                 p_levels[:, COMPLAINT].tolist(),
                 self._category(merged(readings.p_category, np.maximum)),
-                opinions_of(texts, readings, followed),
+                opinions_of(texts, readings, followed, watched),
                 strict=True,
             )
         ]
@@ -133,6 +143,7 @@ class Rules:
                 record["alert"] = reason
         if unexplained := [r for r in _among(records, complains) if r["alert"] and not problems(r)]:
             explain(unexplained, self._reader, self._knows_levels)
+        self._themes.assign(records)
         return records
 
     def _levels(self, chances: Floats) -> Ints:

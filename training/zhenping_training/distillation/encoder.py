@@ -15,11 +15,10 @@ import numpy as np
 import onnx
 from huggingface_hub import snapshot_download
 from onnx import TensorProto, helper, numpy_helper
-from onnxruntime.quantization import quantize_dynamic
 from safetensors.numpy import load_file
 
 from zhenping.arrays import Floats, Ints
-from zhenping.graph import INPUT, onnx_graph
+from zhenping.graph import INPUT, onnx_graph, runtime
 from zhenping.vocabulary import RESERVED, is_chinese
 from zhenping_training.data.labelled import TrainingError
 
@@ -50,6 +49,9 @@ class Encoder:
 
     @cached_property
     def _run(self) -> Callable[[Ints], Any]:
+        runtime()
+        from onnxruntime.quantization import quantize_dynamic
+
         graph = bert_graph(self._config, load_file(self._folder / "model.safetensors"))
         with tempfile.TemporaryDirectory() as scratch:
             small = Path(scratch, "bert.onnx")
