@@ -40,7 +40,7 @@ def build_app(desk: Desk) -> FastAPI:
         redoc_url=None,
     )
     app.state.desk = desk
-    for router in api.router, routes.router, visits.router:
+    for router in api.router, routes.router:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.get("/livez", include_in_schema=False)(_live)

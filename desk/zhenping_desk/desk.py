@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from zhenping import Scorer
+from zhenping.themes import Themes
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.problems import Problem
 from zhenping_desk.stream import Stream
@@ -17,6 +18,7 @@ class Desk:
         """Without a stream, only files fill the store."""
         self.settings, self.store, self.stream = settings, store, stream
         self.model_watch = ModelWatch(settings)
+        self.themes = Themes.load(settings.themes)
 
     @property
     def scorer(self) -> Scorer:

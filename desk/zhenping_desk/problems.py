@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 
 class Problem(Exception):
-    """`code` is stable for programs, and names the message in words.toml that `values` fill."""
+    """`code` is stable for programs, and names the message in pages/words that `values` fill."""
 
     def __init__(self, status: int, code: str, **values: object) -> None:
         super().__init__(code)

@@ -1,5 +1,6 @@
 """`zhenping report`: the product view of a store, as one page that needs no server."""
 
+from zhenping.themes import Themes
 from zhenping_desk.pages.rendering import Language, render
 from zhenping_desk.summary import summary_of
 from zhenping_store import Selection, Store
@@ -16,6 +17,7 @@ def report_page(
     return render(
         "report.html",
         language,
+        Themes.load(None),
         name=name,
         zone=store.settings.time_zone,
         shop=summary_of(store, Selection()),

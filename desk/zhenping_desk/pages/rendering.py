@@ -5,21 +5,46 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from zhenping_desk.pages.marking import mark_evidence, mark_opinions
+from zhenping.themes import Themes
+from zhenping_desk.escapes import unescaped
+from zhenping_desk.pages.marking import mark_evidence, mark_opinions, mark_review
 
 Language = Literal["zh", "en"]
 
 _HERE = Path(__file__).parent
 STATIC = _HERE / "static"
-WORDS: dict[str, list[str]] = tomllib.loads((_HERE / "words.toml").read_text(encoding="utf-8"))
+# Joined, the files are one document, in which a key that comes twice is an error.
+WORDS: dict[str, list[str]] = tomllib.loads(
+    "\n".join(each.read_text(encoding="utf-8") for each in sorted(_HERE.glob("words/*.toml")))
+)
 
 
 def say(language: Language, key: str, /, **values: object) -> str:
     chinese, english = WORDS[key]
     return (chinese if language == "zh" else english).format(**values)
+
+
+def link(path: str, /, **query: object) -> str:
+    """Leaves out what is None, False or empty."""
+    given = {
+        name: "true" if value is True else value
+        for name, value in query.items()
+        if value is not None and value is not False and value != ""
+    }
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def share(part: float, whole: float) -> str:
+    """Small shares keep a decimal, so that a rare complaint is never 0%."""
+    if not whole:
+        return "–"
+    if 0 < part / whole < 0.001:
+        return "<0.1%"
+    return f"{part / whole:.{int(0 < part / whole < 0.0995)}%}"
 
 
 def _age(language: Language, time: datetime) -> str:
@@ -44,16 +69,24 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals.update(mark_evidence=mark_evidence, mark_opinions=mark_opinions)
+_TEMPLATES.globals.update(
+    link=link, mark_evidence=mark_evidence, mark_opinions=mark_opinions, mark_review=mark_review
+)
 _TEMPLATES.filters.update(
     axis_top=_axis_top,
     number="{:,}".format,
-    share=lambda part, whole: f"{part / whole:.0%}" if whole else "–",
+    share=share,
     extent=lambda part, whole: f"{part / (whole or 1):.2%}",
+    unescaped=unescaped,
 )
 
 
-def render(template: str, language: Language, **values: object) -> str:
+def render(template: str, language: Language, themes: Themes, /, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(
-        values, language=language, t=partial(say, language), age=partial(_age, language)
+        values,
+        language=language,
+        t=partial(say, language),
+        age=partial(_age, language),
+        themes=themes,
+        theme_name=themes.english if language == "en" else str,
     )

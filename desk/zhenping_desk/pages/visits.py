@@ -2,16 +2,17 @@
 
 import re
 from typing import Annotated, Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 from pydantic import AfterValidator
 
 from zhenping_desk.access import NAME_COOKIE, NOBODY, TOKEN_COOKIE, has_sign_in, owner_of
-from zhenping_desk.desk import TheDesk
-from zhenping_desk.pages.rendering import Language, render
+from zhenping_desk.desk import Desk, TheDesk
+from zhenping_desk.pages.rendering import Language, render, say
 from zhenping_desk.settings import MAX_NAME_CHARACTERS
+from zhenping_store import StoreUnavailable, WrongDatabase
 
 LANGUAGE_COOKIE = "zhenping_language"
 _COOKIE_SECONDS = 30 * 86_400
@@ -30,20 +31,34 @@ def address_of(request: Request) -> str:
 
 
 def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    settings = request.app.state.desk.settings
+    desk: Desk = request.app.state.desk
+    settings = desk.settings
     page = render(
         template,
         _language(request),
+        desk.themes,
         person=request.state.person,
         is_nameless=request.state.person == NOBODY and not has_sign_in(settings),
         settings=settings,
         has_sign_in=has_sign_in(settings),
         zone=settings.time_zone,
         here=address_of(request),
-        link=_link,
+        may_upload=True,
+        trouble=_trouble(desk),
         **values,
     )
     return HTMLResponse(page, status)
+
+
+@router.get("/trouble")
+def trouble(request: Request, desk: TheDesk) -> Response:
+    """Every open page asks. It tells no more than the probes do, so it needs no sign-in."""
+    try:
+        desk.store.cases.latest_turn()
+        key = _trouble(desk)
+    except (StoreUnavailable, WrongDatabase):
+        key = "database_is_down"
+    return PlainTextResponse(say(_language(request), key) if key else "")
 
 
 @router.get("/language")
@@ -92,6 +107,9 @@ def _language(request: Request) -> Language:
     return "en" if first and first[1] == "en" else "zh"
 
 
-def _link(path: str, /, **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
-    return f"{path}?{given}" if given else path
+def _trouble(desk: Desk) -> str | None:
+    """Why a page may not show all that there is."""
+    try:
+        return "held_up" if desk.held_up else "still_loading" if desk.is_filling() else None
+    except (StoreUnavailable, WrongDatabase):
+        return "database_is_down"

@@ -92,11 +92,6 @@ async function keepLive() {
   setTimeout(keepLive, REFRESH_MS);
 }
 
-// On a phone, the filters would push the first alert off the screen.
-if (matchMedia("(max-width: 760px)").matches) {
-  document.querySelector("#filtering[data-unused]")?.removeAttribute("open");
-}
-
 const tickets = document.getElementById("tickets");
 if (tickets) {
   tickets.addEventListener("submit", takeStep);
