@@ -6,7 +6,6 @@ from typing import IO, Any, Protocol
 import orjson
 
 from zhenping.rules import Record
-from zhenping.verdict_columns import arrow_types, verdict_column
 from zhenping_files.inert import inert_json
 from zhenping_files.opinions import describe_opinion, themes_of
 from zhenping_files.parquet import pyarrow
@@ -98,7 +97,11 @@ class Parquet(_Table):
     """The columns of a Parquet file keep their types. Those of any other become text."""
 
     def __init__(self, header: Header) -> None:
+        # Imported late, so that the other formats do not wait for narwhals.
+        from zhenping.verdict_columns import arrow_types, verdict_column
+
         super().__init__(header)
+        self._column = verdict_column
         arrow = pyarrow()
         text, ours = arrow.string(), arrow_types()
         self._is_typed = header.types is not None
@@ -112,7 +115,7 @@ class Parquet(_Table):
         if not self._is_typed:
             columns = [list(map(_as_text, cells)) for cells in columns]
         verdicts = [verdict | {"themes": themes_of(verdict)} for _, verdict in scored]
-        columns += [verdict_column(verdicts, name) for name in self._ours]
+        columns += [self._column(verdicts, name) for name in self._ours]
         if self._has_rest:
             columns.append([self._rest(row) for row, _ in scored])
         return pyarrow().record_batch(columns, schema=self._schema)

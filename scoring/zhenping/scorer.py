@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from zhenping.bundle import DEFAULT_BUNDLE, Bundle, load_bundle
 from zhenping.graph import onnx_graph
@@ -16,9 +16,11 @@ from zhenping_schemas import AlertReason, Review, Verdict
 # Memory follows the characters that are in work at once, however many reviews a caller brings.
 _BATCH_CHARACTERS = 200_000
 
+Frame = TypeVar("Frame")
+
 
 class Scorer:
-    """Scores reviews with one bundle, on one core. Threads may share a Scorer."""
+    """Scores reviews with one bundle, on one core. Threads may share a Scorer, and it pickles."""
 
     def __init__(
         self,
@@ -36,6 +38,14 @@ class Scorer:
         )
         if not isinstance(bundle, Bundle):
             bundle = load_bundle(DEFAULT_BUNDLE if bundle is None else Path(bundle))
+        self.__setstate__((bundle, chosen))
+
+    def __getstate__(self) -> tuple[Bundle, ScoringSettings]:
+        """What was loaded, not where from: another machine has none of the files."""
+        return self._loaded
+
+    def __setstate__(self, loaded: tuple[Bundle, ScoringSettings]) -> None:
+        bundle, chosen = self._loaded = loaded
         self.model = bundle.name
         self.settings = bundle.spec.settings
         self.threshold = chosen.alert_threshold or self.settings.thresholds.alert
@@ -54,10 +64,12 @@ class Scorer:
     def score(self, reviews: Iterable[Review | Mapping[str, Any] | str]) -> list[Verdict]:
         """One verdict per review, in order. A review without an id gets its number, from 1.
 
-        Raises pydantic's ValidationError for a review that does not fit the schema.
+        Raises pydantic's ValidationError for a review whose id or text does not fit the schema.
         """
         if isinstance(reviews, str | Mapping | Review):
             raise TypeError("score() takes a list of reviews: write score([review])")
+        if hasattr(reviews, "columns"):
+            raise TypeError("score() takes a list of reviews. For a table, use score_frame().")
         checked = (_as_review(review, number) for number, review in enumerate(reviews, 1))
         return [
             Verdict.model_validate(record)
@@ -68,6 +80,22 @@ class Scorer:
     def score_records(self, reviews: Sequence[Review]) -> list[Record]:
         """The same verdicts as plain dicts, for callers that only write them out."""
         return [record for batch in _batches(reviews) for record in self._rules.verdicts(batch)]
+
+    def score_frame(
+        self,
+        frame: Frame,
+        *,
+        columns: Mapping[str, str] | None = None,
+        time_zone: str = "Asia/Shanghai",
+    ) -> Frame:
+        """A pandas, Polars or Arrow table, with a column added for each of the verdict's fields.
+
+        `columns` maps fields to columns of other names. A time with no zone is in `time_zone`.
+        """
+        from zhenping.frames import score_frame
+
+        scored: Frame = score_frame(self.score_records, frame, columns or {}, time_zone)
+        return scored
 
 
 def _as_review(review: Review | Mapping[str, Any] | str, number: int) -> Review:

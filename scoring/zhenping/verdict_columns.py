@@ -4,11 +4,23 @@ from collections.abc import Sequence
 from datetime import UTC
 from typing import Any
 
-from zhenping.rules import Record
-from zhenping_schemas import Verdict
+import narwhals.stable.v2 as nw
+from narwhals.dtypes import DType
 
-VERDICT_COLUMNS = tuple(name for name in Verdict.model_fields if name != "extra")
-TIMES = ("created_at", "updated_at")
+from zhenping.rules import Record
+from zhenping_schemas import Opinion, Verdict
+
+_TEXT, _TIMES = nw.String(), ("created_at", "updated_at")
+_OPINION: dict[str, DType] = dict.fromkeys(Opinion.model_fields, _TEXT)
+# Stated, since a batch with no opinion or no alert could not show them.
+COLUMN_TYPES: dict[str, DType] = {
+    **{name: _TEXT for name in Verdict.model_fields if name != "extra"},
+    **dict.fromkeys(("schema_version", "rating"), nw.Int64()),
+    **dict.fromkeys(("p_negative", "p_complaint"), nw.Float64()),
+    **dict.fromkeys(("flags", "topics"), nw.List(_TEXT)),
+    **dict.fromkeys(_TIMES, nw.Datetime("us", "UTC")),
+    "opinions": nw.List(nw.Struct(_OPINION | {"span": nw.List(nw.Int64())})),
+}
 
 
 def verdict_column(verdicts: Sequence[Record], name: str) -> list[Any]:
@@ -22,21 +34,9 @@ def verdict_column(verdicts: Sequence[Record], name: str) -> list[Any]:
             ]
             for own in values
         ]
-    return [time and time.astimezone(UTC) for time in values] if name in TIMES else values
+    return [time and time.astimezone(UTC) for time in values] if name in _TIMES else values
 
 
 def arrow_types() -> dict[str, Any]:
-    """Stated, since a batch with no opinion or no alert could not show them. Needs pyarrow."""
-    import pyarrow as arrow
-
-    text, whole = arrow.string(), arrow.int64()
-    opinion = dict.fromkeys(
-        ("aspect", "sentiment", "words", "span", "source", "topic", "theme"), text
-    )
-    return dict.fromkeys(VERDICT_COLUMNS, text) | {
-        **dict.fromkeys(("schema_version", "rating"), whole),
-        **dict.fromkeys(("p_negative", "p_complaint"), arrow.float64()),
-        **dict.fromkeys(("flags", "topics"), arrow.list_(text)),
-        **dict.fromkeys(TIMES, arrow.timestamp("us", "UTC")),
-        "opinions": arrow.list_(arrow.struct(opinion | {"span": arrow.list_(whole)})),
-    }
+    """Needs pyarrow."""
+    return {field.name: field.type for field in nw.Schema(COLUMN_TYPES).to_arrow()}
