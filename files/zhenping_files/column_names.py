@@ -43,7 +43,7 @@ _WORDS = {
     "count cnt len length like vote useful helpful image img pic photo avatar video url link "
     "address location ip avg average is has days crawl crawled scraped export checkin travel "
     "register cut seg token clean cleaned keyword tag label sentiment pred translated price "
-    "zhenping",
+    "zhenping 积分 星期 分享 分钟",
 }
 _MEANING = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
 _LONGEST_FIRST = "|".join(sorted(_MEANING, key=len, reverse=True))
@@ -85,17 +85,18 @@ def plain(name: str) -> str:
 
 @lru_cache(maxsize=1000)
 def meanings(name: str) -> frozenset[str]:
-    found = set()
+    found = []
     name = _ASIDE.sub("", unicodedata.normalize("NFKC", name).strip())[:60]
     for piece in map(str.lower, _PIECE.findall(name)):
         if piece.isascii():
             # Latin words count only if they make up the whole piece: there is no id in video.
             compound = _COMPOUND.fullmatch(piece)
             piece = piece if piece in _MEANING else compound[1] if compound else UNKNOWN
-        found |= {_MEANING[word] for word in _WORD.findall(piece)}
-        if _WORD.sub("", piece):
-            found.add(UNKNOWN)
-    return frozenset(found - {""})
+        found += [UNKNOWN] * bool(_WORD.sub("", piece))
+        found += [_MEANING[word] for word in _WORD.findall(piece)]
+    # The last word says what the column holds: 用户评论 is a text, and 评论用户 a name.
+    is_about_the_review = found[-1:] in (["author"], ["product"], ["shop"])
+    return frozenset(found) - ({"", "review"} if is_about_the_review else {""})
 
 
 @lru_cache(maxsize=10_000)

@@ -60,12 +60,23 @@ class _Finder:
                 self._take(key)
             if "text" not in sources:
                 raise self._no_text()
+        self._fill_gaps()
         for name in self._free():
             is_title = meanings(name) - {"review"} == {"title"} and self._filled[name]
             if is_title or (says_nothing(name) and self._is_prose(name, cells.is_sentence)):
                 left.setdefault(name, "text")
         self._layout.left = {name: left[name] for name in self._free() if name in left}
         return self._layout
+
+    def _fill_gaps(self) -> None:
+        sources = self._layout.sources
+        missing = set(SEARCH_ORDER) - sources.keys() - self._choices.chosen.keys()
+        if "created_at" in missing and "updated_at" in sources:
+            sources["created_at"] = sources["updated_at"]
+        # With no product, it is the shop that was reviewed, and its name reads better than its id.
+        names = [name for name in self._free() if meanings(name) == {"shop", "name"}]
+        if names and missing >= {"product_id", "product_name"}:
+            sources["product_name"] = names[:1]
 
     def _free(self) -> list[str]:
         taken = {name for names in self._layout.sources.values() for name in names}
@@ -106,10 +117,12 @@ class _Finder:
         place, is_doubtful = ranked
         if not filled:
             return None if is_doubtful or key in ("shop_id", "product_id") else place
-        fit = self._fit(name, key, filled)
+        fit = self._fit(name, key, filled) * (not is_doubtful or self._bears_out(name, key, filled))
         if fit >= (0.8 if is_doubtful else 0.3):
             return place
         if is_doubtful:
+            if key == "rating" and share(filled, cells.score) >= 0.8:
+                self._layout.left.setdefault(name, key)
             return None
         # Taken for want of a better one: texts like 666, or cells to be counted as unreadable.
         is_no_score = key == "rating" and not cells.bare_scores(filled)
@@ -144,6 +157,8 @@ class _Finder:
                 return share(filled, cells.is_code) * self._tells_reviews_apart(name)
             case "product_id":
                 return 1 if "id" in meanings(name) else share(filled, cells.is_code)
+            case "shop_id":
+                return 1 - share(filled, cells.is_sentence)
             case "product_name":
                 return 1 - share(filled, cells.is_number)
             case "variant":
@@ -151,6 +166,22 @@ class _Finder:
                     filled, cells.is_number if "sku" in meanings(name) else cells.score
                 )
         return 1
+
+    def _bears_out(self, name: str, key: str, filled: list[Any]) -> bool:
+        """What a doubtful name needs beyond fitting cells."""
+        said = meanings(name)
+        match key:
+            case "text":
+                return any(self._is_prose(name, way) for way in (cells.is_sentence, cells.is_long))
+            case "rating":
+                # 级别 may be the buyer's, and 评论 a count of replies, which is mostly zero.
+                holds = cells.is_drawn_score if said == {"grade"} else cells.score
+                return share(filled, holds) >= 0.7
+            case "product_id":
+                return "sku" in said or any(
+                    len(str(cell)) > 3 or not cells.is_number(cell) for cell in filled
+                )
+        return True
 
     def _shows_itself(self, name: str, key: str) -> bool:
         """Whether the cells can be nothing but this field, whatever the name."""

@@ -136,6 +136,8 @@ class ReviewFile:
             can_seek = source is self._source and stream.seekable()
             header, rows = parquet_rows(stream if can_seek else io.BytesIO(source.readall()))
             self.size = None
+        elif re.match(r"<(\?xml|!doctype|html|head|meta|table)", start, re.IGNORECASE):
+            raise FileError("it is a web page or XML. Open it in a spreadsheet, and save as .xlsx.")
         elif re.match(r"\[\s*\{", start):
             rows, self.size = _json_array(source), None
         elif re.match(r'\{|(.*\n){1,3}\{"\w', start):

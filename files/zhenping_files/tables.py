@@ -13,6 +13,7 @@ Cells = Sequence[Any]
 
 HEADER_SEARCH_ROWS = 100
 _LONGEST_NAME = 30
+_TOTALS = ("合计", "总计", "Total")
 
 
 class Header(NamedTuple):
@@ -55,6 +56,10 @@ def _is_data(cell: str) -> bool:
     return not column_cells.is_words(cell) or column_cells.is_sentence(cell) or len(cell) > 60
 
 
+def _is_total(cells: Cells) -> bool:
+    return cells[0] in _TOTALS and all(map(column_cells.is_number, _filled(cells[1:])))
+
+
 def column_names(header: Cells) -> list[str]:
     names: list[str] = []
     for position, cell in enumerate(header, 1):
@@ -72,7 +77,7 @@ def named_rows(
         place = f"{unit} {number}"
         if isinstance(cells, str):
             yield place, cells
-        elif cells == header or not any(str(cell).strip() for cell in cells):
+        elif cells == header or not any(str(cell).strip() for cell in cells) or _is_total(cells):
             continue
         elif len(cells) > len(names) and any(cell.strip() for cell in cells[len(names) :]):
             yield place, f"{len(cells)} cells under {len(names)} columns; is a text not quoted?"

@@ -55,8 +55,10 @@ def table(columns):
         "序号:row 星:rating 买家的话:text 购买时间:other_time 评论日期:created_at sku:variant",
         "a:name b:created_at c:text d:count",
         "评价:rating 评论:text comment:count 店铺评分:other_stars 是否追评:count",
+        "评论用户:name 用户评论:text 评价商品:product_name 级别:other_stars 星期:other_stars",
+        "评论类型:name 心里话:text 评论:count good:count",
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_each_field_is_found_in_any_order_of_columns(opened, header):
     columns, rng = header.split(), random.Random(0)
@@ -193,3 +195,8 @@ def test_a_list_of_texts_needs_no_header(read):
 def test_a_damaged_cell_beside_the_text_costs_nothing(read):
     reviews, reports = read(("text,user\n" + "很好,买家\n" * 50).encode() + b"ok,\xe4\xb9\n")
     assert (len(reviews), reports) == (51, [])
+
+
+def test_a_shop_with_no_products_is_known_by_its_name(read):
+    [review], _ = read("shopID,shopName,comment,stars\n518,示例面馆,很好,50\n合计,,,50\n")
+    assert (review.shop_id, review.product_id) == ("518", "示例面馆")

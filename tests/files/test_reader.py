@@ -168,8 +168,9 @@ def test_bad_rows_are_named_and_the_rest_are_read(read):
         (b"PK\x03\x04 not a workbook", [], "not a workbook"),
         (gzip.compress(b"text\n" * 99)[:-9], [], "gzip data is damaged"),
         ('{\n"text": "好"\n}', [], "one object a line"),
+        ("<table><tr><td>很好，很快</td></tr></table>", [], "a web page"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_read_says_why(read, content, options, message):
     with pytest.raises(FileError, match=message):
