@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import orjson
@@ -27,6 +27,7 @@ _MAX_PLANS = 1000
 # Up to three undecodable bytes at a text's end are only a character that was cut.
 _DAMAGE = re.compile("[\udc80-\udcff](?:[^\udc80-\udcff]|.{3})")
 _INSIDE_A_FOLLOW_UP = {"text", "review", "follow_up", "author", UNKNOWN}
+_written_stars = lru_cache(maxsize=1000)(read_stars)
 
 
 class ReadChunk(NamedTuple):
@@ -133,15 +134,19 @@ class RowReader:
                 return partial(self._stars, self._layout.scales.get(column, 5))
             case "created_at" | "updated_at":
                 order = self._layout.date_orders.get(column, self._order)
-                return lambda cell: read_cell_time(cell, self._zone, order)
+                return partial(self._time, order)
             case "product_name" | "variant":
                 return None
         return read_id
 
+    def _time(self, order: DateOrder | None, cell: Any) -> Any:
+        is_year_first = type(cell) is str and cell[4:5] == "-"
+        return cell if is_year_first else read_cell_time(cell, self._zone, order)
+
     def _stars(self, scale: int, cell: Any) -> int | None:
         if self._rating_map and (spelt := spelling(cell).strip()) in self._rating_map:
             return self._rating_map[spelt]
-        return read_stars(cell, scale)
+        return _written_stars(cell, scale) if type(cell) is str else read_stars(cell, scale)
 
 
 def read_cell_time(cell: Any, zone: tzinfo, order: DateOrder | None) -> datetime | None:

@@ -33,7 +33,7 @@ _WORDS = {
     "order": "订单 訂單 order",
     "author": "用户 买家 会员 顾客 客户 游客 昵称 作者 人 者 用戶 user nick nickname author cus "
     "customer reviewer buyer member uid",
-    "purchase": "购买 下单 purchase buy",
+    "purchase": "购买 已购 下单 purchase buy",
     # Says nothing either way.
     "": "初次 首次 第一次 原始 信息 的 最后 分类 first raw original info display gmt up last value",
     # Marks a column that is none of a review's fields.
@@ -65,7 +65,7 @@ _FORMS = {
     "stars product | review overall, grade | review overall, review | overall, "
     "stars | ? review variant overall order",
     "created_at": "review time | created author, created | time review, time, ~, "
-    "review time | ? created author product, created | time ?, time | ? author",
+    "review time | ? created author product, created | time ?, time | ? author page",
     "updated_at": "updated | time review",
     "review_id": "review id, ~, id",
     "product_id": "product id, product_id | ? id, sku id | product, ~, sku | product, product",

@@ -41,7 +41,8 @@ _NUMERALS = str.maketrans("一二两三四五", "122345")
 # Crawlers keep the class that draws the stars: star5, sml-str40, allstar50 rating, irr-star45.
 _STAR_CLASS = re.compile(r"[a-z_ -]*(?:star|str|rank|rating)s?[_-]?([0-5])([05])?[a-z_ -]*")
 _SCORE = re.compile(
-    r"(?:评分:? ?|rated )?(\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?) ?(?:颗?星(半)?(?:级|[好中差]评)?|分|stars?)?"
+    r"(?:评分:? ?|rated )?(\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?)"
+    r" ?(?:颗?星(半)?(?:级|[好中差]评)?|分|stars?)?"
     r"(?: ?(?:/|out of|, ?最多) ?([1-9]\d*)(?:\.0)? ?(?:颗?星|分|stars?)?)?"
 )
 _DRAWN_STARS = re.compile(r"([★⭐🌟]{1,5})[☆✩]*")
@@ -83,6 +84,8 @@ def read_name(value: object) -> str | None:
 def read_id(value: object) -> str | None:
     if is_blank(value):
         return None
+    if type(value) is str and value.isalnum() and len(value) <= MAX_ID_CHARACTERS:
+        return value
     if isinstance(value, bool) or not isinstance(value, str | Integral | float | Decimal):
         raise ValueError("not an id")
     text = str(value).strip()

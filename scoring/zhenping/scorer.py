@@ -11,6 +11,8 @@ from zhenping.reader import Reader
 from zhenping.rules import Record, Rules
 from zhenping.settings import ALERT_ON, ScoringSettings
 from zhenping.tally import Tally
+from zhenping.themes import Themes
+from zhenping.themes.shop_file import ShopFile, read_shop_file
 from zhenping_schemas import AlertReason, Review, Verdict
 
 # Memory follows the characters that are in work at once, however many reviews a caller brings.
@@ -26,11 +28,13 @@ class Scorer:
         self,
         bundle: Bundle | str | os.PathLike[str] | None = None,
         *,
+        themes: str | os.PathLike[str] | None = None,
         threshold: float | None = None,
         alert_on: Sequence[AlertReason] | str = ALERT_ON,
     ) -> None:
         """Load a bundle, the shipped one by default, or raise BundleError with the reason.
 
+        `themes` is a shop's own file. ThemesError says what is wrong with it.
         `threshold` is the p_complaint from which a review is a complaint, in place of the bundle's.
         """
         chosen = ScoringSettings.model_validate(
@@ -38,14 +42,16 @@ class Scorer:
         )
         if not isinstance(bundle, Bundle):
             bundle = load_bundle(DEFAULT_BUNDLE if bundle is None else Path(bundle))
-        self.__setstate__((bundle, chosen))
+        own_themes = ShopFile() if themes is None else read_shop_file(Path(themes))
+        self.__setstate__((bundle, own_themes, chosen))
 
-    def __getstate__(self) -> tuple[Bundle, ScoringSettings]:
+    def __getstate__(self) -> tuple[Bundle, ShopFile, ScoringSettings]:
         """What was loaded, not where from: another machine has none of the files."""
         return self._loaded
 
-    def __setstate__(self, loaded: tuple[Bundle, ScoringSettings]) -> None:
-        bundle, chosen = self._loaded = loaded
+    def __setstate__(self, loaded: tuple[Bundle, ShopFile, ScoringSettings]) -> None:
+        bundle, own_themes, chosen = self._loaded = loaded
+        self.themes = Themes(own_themes)
         self.model = bundle.name
         self.settings = bundle.spec.settings
         self.threshold = chosen.alert_threshold or self.settings.thresholds.alert
@@ -54,7 +60,12 @@ class Scorer:
 
     @classmethod
     def from_settings(cls, settings: ScoringSettings) -> Self:
-        return cls(settings.model, threshold=settings.alert_threshold, alert_on=settings.alert_on)
+        return cls(
+            settings.model,
+            themes=settings.themes,
+            threshold=settings.alert_threshold,
+            alert_on=settings.alert_on,
+        )
 
     @property
     def tally(self) -> Tally:

@@ -88,12 +88,15 @@ def test_pandas_keeps_its_index(scorer):
     assert list(given.columns) == ["text", 0]
 
 
-def test_a_scorer_pickles_with_its_bundle_and_its_settings(tmp_path):
+def test_a_scorer_pickles_with_its_files_and_its_settings(tmp_path):
     shutil.copytree(DEFAULT_BUNDLE, tmp_path / "bundle")
-    scorer = Scorer(tmp_path / "bundle", threshold=0.3, alert_on="complaint")
+    themes = tmp_path / "bundle/themes.toml"
+    themes.write_text('[themes."小夜灯"]\ntopic = "usability"\nwords = ["夜灯"]', "utf-8")
+    scorer = Scorer(tmp_path / "bundle", themes=themes, threshold=0.3, alert_on="complaint")
     shutil.rmtree(tmp_path / "bundle")
     copy = pickle.loads(pickle.dumps(scorer))
     assert (copy.threshold, copy.score([COMPLAINT])[0].alert) == (0.3, "complaint")
+    assert "小夜灯" in copy.themes.by_name
 
 
 def test_scoring_imports_no_table_library():
