@@ -11,7 +11,6 @@ from zhenping_schemas.complaints import Topic
 _TIERS = {"sure": 12, "likely": 8, "guess": 4}
 _FOR_A_PAIR, _FOR_A_CONDITION = 2, 1
 FOR_THE_TOPIC = 3
-SURE = _TIERS["sure"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,8 @@ class Rule:
     # Where either is not empty, one of its members must hold.
     moods: frozenset[str]
     goods: frozenset[str]
+    # Whether it names the thing so plainly that the words around the opinion cannot matter.
+    firm: bool
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,14 @@ def catalogue() -> Catalogue:
     themes, rules = {}, []
     for name, entry in data["themes"].items():
         themes[name] = theme = Theme(name, entry["en"], entry["topic"], entry.get("vague", False))
-        for tier, weight in _TIERS.items():
-            rules += [_rule(line, theme, weight, data["sets"]) for line in entry.get(tier, ())]
+        for tier in _TIERS:
+            rules += [_rule(line, theme, tier, data["sets"]) for line in entry.get(tier, ())]
     goods = {word: kind for kind, words in data["goods"].items() for word in words.split()}
     return Catalogue(themes, tuple(rules), goods, frozenset(data["unrelated"].split()))
 
 
-def _rule(line: str, theme: Theme, weight: int, sets: dict[str, str]) -> Rule:
+def _rule(line: str, theme: Theme, tier: str, sets: dict[str, str]) -> Rule:
+    weight = _TIERS[tier]
     parts, conditions = [], {"#": frozenset[str](), "@": frozenset[str]()}
     for part in map(str.split, line.split("+")):
         if (sign := part[0][0]) in conditions:
@@ -65,4 +67,5 @@ def _rule(line: str, theme: Theme, weight: int, sets: dict[str, str]) -> Rule:
             listed = (sets[word[1:]].split() if word[0] == "$" else [word] for word in part)
             parts.append(frozenset().union(*listed))
     weight += _FOR_A_PAIR * (len(parts) - 1)
-    return Rule(theme, weight, tuple(parts), conditions["#"], conditions["@"])
+    firm = tier == "sure" or (tier == "likely" and not any(conditions.values()))
+    return Rule(theme, weight, tuple(parts), conditions["#"], conditions["@"], firm)

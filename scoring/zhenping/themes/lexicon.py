@@ -16,6 +16,7 @@ from zhenping_schemas.complaints import TOPICS
 # An opinion's mood is this or, for a complaint, the topic that the model gave it.
 PRAISE = "praise"
 _ANY_FAULT = "fault"
+_ANY, _PET = "any", "pet"
 
 
 class Lexicon:
@@ -24,17 +25,19 @@ class Lexicon:
         self._rules = sorted(source.rules, key=lambda rule: -rule.weight)[::-1]
         self._goods = source.goods
         self._goods_in = _finder(list(source.goods))
-        self._bits = _bits_of_words(self._rules, source.unrelated)
-        self.words_in = _finder(list(self._bits))
+        # Words are sought from the right, which cuts Chinese better: 没发票 holds 发票, not 没发.
+        bits = _bits_of_words(self._rules, source.unrelated)
+        self._bits = {word[::-1]: own for word, own in bits.items()}
+        self._words_in = _finder(list(self._bits))
         self._wordless = self._where(lambda rule: not rule.parts)
         self._need_goods = self._where(lambda rule: bool(rule.goods))
-        self._for_goods = {kind: self._allowed_for(kind) for kind in {"", *source.goods.values()}}
+        self._for_goods = {kind: self._allowed_for(kind) for kind in set(source.goods.values())}
         self._for_mood = {mood: self._allowed_in(mood) for mood in (PRAISE, *TOPICS)}
 
     def best(self, words: str, mood: str, review: str) -> Rule | None:
         """`review` is searched for the kind of goods, and only if a rule turns on that."""
         hits, firsts, seconds = self._wordless, 0, 0
-        for word in self.words_in(words):
+        for word in self._words_in(words[::-1]):
             alone, first, second = self._bits[word]
             hits |= alone | first & seconds | second & firsts
             firsts |= first
@@ -53,8 +56,8 @@ class Lexicon:
         return best
 
     def _kind_of(self, review: str) -> str:
-        kinds = [self._goods[word] for word in self._goods_in(review)]
-        return max(dict.fromkeys(kinds), key=kinds.count, default="")
+        kinds = [kind for word in self._goods_in(review) if (kind := self._goods[word]) != _ANY]
+        return _PET if _PET in kinds else max(dict.fromkeys(kinds), key=kinds.count, default=_ANY)
 
     def _allowed_for(self, kind: str) -> int:
         return self._where(lambda rule: not rule.goods or kind in rule.goods)
@@ -91,7 +94,7 @@ def _bits_of_words(rules: list[Rule], unrelated: frozenset[str]) -> dict[str, tu
     for word, (alone, first, second) in own.items():
         # A long word hides the short ones in it, which a pair still needs: 客服 and 反应慢.
         for short in inside.find_matches_as_strings(word, overlapping=True):
-            if len(short) > 1 or word.endswith(short):
+            if word not in unrelated and (len(short) > 1 or word.endswith(short)):
                 first, second = first | own[short][1], second | own[short][2]
         bits[word] = (alone, first, second)
     return bits

@@ -1,19 +1,24 @@
 """The catalogue, as one shop's file changes it."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from zhenping.themes.catalogue import SURE, Theme, catalogue
+from zhenping.themes.catalogue import Theme, catalogue
 from zhenping.themes.lexicon import PRAISE, lexicon
 from zhenping.themes.plain import BREAK, plain
 from zhenping.themes.shop_file import ShopFile, read_shop_file
 from zhenping.themes.shop_words import Examples, Words
 from zhenping_schemas.complaints import ASPECT_OF
 
-# How many characters around an opinion may hold its subject, where no punctuation says.
-_BEFORE, _AFTER = 7, 2
+# How many characters before an opinion may hold its subject.
+_REACH = 8
+# Many reviews have no punctuation. In 物流很快就是风小, the wind has nothing to do with 物流.
+_STATEMENT_END = re.compile(
+    "不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|但|不过|而且|虽然|可惜|另外|还有"
+)
 
 
 class Themes:
@@ -70,43 +75,48 @@ class Themes:
         reviews = plain(
             [f"{r['text']}\n{r['follow_up'] or ''}\n{r['product_name'] or ''}" for r in records]
         )
-        best, has_own = self._lexicon.best, bool(self._own or self._examples)
+        has_own = bool(self._own or self._examples)
         for record, review in zip(records, reviews, strict=True):
             taken = 0
             for opinion in record["opinions"]:
                 start, end = opinion["span"]
-                if opinion.get("source") == "follow_up":
+                if "source" in opinion and opinion["source"] == "follow_up":
                     shift = len(record["text"]) + 1
                     start, end = start + shift, end + shift
                 words = review[start:end]
-                theme = None
-                if has_own:
-                    theme = self._own_theme(words, _clause(review, start, end, taken))
-                if theme is None:
-                    negative = opinion["sentiment"] == "negative"
-                    mood = (opinion.get("topic") or "other") if negative else PRAISE
-                    rule = best(words, mood, review)
-                    if rule is None or rule.weight < SURE:
-                        clause = _clause(review, start, end, taken)
-                        wider = best(clause, mood, review) if clause != words else None
-                        if rule is None or (wider and wider.weight > rule.weight):
-                            rule = wider
-                    theme = self._in_place_of[rule.theme.name] if rule else None
-                if theme:
+                # The words before an opinion may be its subject, unless the last one took them.
+                before = review[max(start - _REACH, taken if taken <= start else 0) : start]
+                theme = self._own_theme(words, before) if has_own else None
+                if theme := theme or self._shipped_theme(opinion, words, before, review):
                     opinion["theme"], opinion["topic"] = theme.name, theme.topic
                     opinion["aspect"] = ASPECT_OF[theme.topic]
                 taken = end
 
-    def _own_theme(self, words: str, clause: str) -> Theme | None:
+    def _own_theme(self, words: str, before: str) -> Theme | None:
+        clause = _subject(before) + words
         for text in (words, clause):
             if found := [text[start:end] for start, end in self._own_words.spans(text)]:
                 return self._own[max(found, key=len)]
-        name = self._examples and self._examples.theme_of(clause)
+        name = self._examples.theme_of(clause) if self._examples else None
         return self.by_name[name] if name else None
 
+    def _shipped_theme(
+        self, opinion: Mapping[str, Any], words: str, before: str, review: str
+    ) -> Theme | None:
+        complains = opinion["sentiment"] == "negative"
+        mood = (opinion.get("topic") or "other") if complains else PRAISE
+        rule = self._lexicon.best(words, mood, review)
+        if not (rule and rule.firm) and (subject := _subject(before)):
+            wider = self._lexicon.best(subject + words, mood, review)
+            if (
+                wider
+                and (rule is None or wider.weight > rule.weight)
+                and (not complains or ASPECT_OF[wider.theme.topic] == opinion["aspect"])
+            ):
+                rule = wider
+        return self._in_place_of[rule.theme.name] if rule else None
 
-def _clause(review: str, start: int, end: int, taken: int) -> str:
-    """An opinion with the words around it, but none that the opinion before it has taken."""
-    first = max(start - _BEFORE, taken if taken <= start else 0)
-    before, after = review[first:start], review[end : end + _AFTER]
-    return before.rpartition(BREAK)[2] + review[start:end] + after.partition(BREAK)[0]
+
+def _subject(before: str) -> str:
+    """What is left of the words before an opinion, after the last statement has ended."""
+    return _STATEMENT_END.split(before.rpartition(BREAK)[2])[-1]
