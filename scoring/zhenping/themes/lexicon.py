@@ -25,9 +25,7 @@ class Lexicon:
         self._rules = sorted(source.rules, key=lambda rule: -rule.weight)[::-1]
         self._goods = source.goods
         self._goods_in = _finder(list(source.goods))
-        # Words are sought from the right, which cuts Chinese better: 没发票 holds 发票, not 没发.
-        bits = _bits_of_words(self._rules, source.unrelated)
-        self._bits = {word[::-1]: own for word, own in bits.items()}
+        self._bits = _bits_of_words(self._rules, source.unrelated)
         self._words_in = _finder(list(self._bits))
         self._wordless = self._where(lambda rule: not rule.parts)
         self._need_goods = self._where(lambda rule: bool(rule.goods))
@@ -37,7 +35,7 @@ class Lexicon:
     def best(self, words: str, mood: str, review: str) -> Rule | None:
         """`review` is searched for the kind of goods, and only if a rule turns on that."""
         hits, firsts, seconds = self._wordless, 0, 0
-        for word in self._words_in(words[::-1]):
+        for word in self._words_in(words):
             alone, first, second = self._bits[word]
             hits |= alone | first & seconds | second & firsts
             firsts |= first

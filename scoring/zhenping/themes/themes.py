@@ -14,7 +14,7 @@ from zhenping.themes.shop_words import Examples, Words
 from zhenping_schemas.complaints import ASPECT_OF
 
 # How many characters before an opinion may hold its subject.
-_REACH = 8
+REACH = 8
 # Many reviews have no punctuation. In 物流很快就是风小, the wind has nothing to do with 物流.
 _STATEMENT_END = re.compile(
     "不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|但|不过|而且|虽然|可惜|另外|还有"
@@ -85,7 +85,7 @@ class Themes:
                     start, end = start + shift, end + shift
                 words = review[start:end]
                 # The words before an opinion may be its subject, unless the last one took them.
-                before = review[max(start - _REACH, taken if taken <= start else 0) : start]
+                before = review[max(start - REACH, taken if taken <= start else 0) : start]
                 theme = self._own_theme(words, before) if has_own else None
                 if theme := theme or self._shipped_theme(opinion, words, before, review):
                     opinion["theme"], opinion["topic"] = theme.name, theme.topic
@@ -93,7 +93,7 @@ class Themes:
                 taken = end
 
     def _own_theme(self, words: str, before: str) -> Theme | None:
-        clause = _subject(before) + words
+        clause = subject_in(before) + words
         for text in (words, clause):
             if found := [text[start:end] for start, end in self._own_words.spans(text)]:
                 return self._own[max(found, key=len)]
@@ -106,7 +106,7 @@ class Themes:
         complains = opinion["sentiment"] == "negative"
         mood = (opinion.get("topic") or "other") if complains else PRAISE
         rule = self._lexicon.best(words, mood, review)
-        if not (rule and rule.firm) and (subject := _subject(before)):
+        if not (rule and rule.firm) and (subject := subject_in(before)):
             wider = self._lexicon.best(subject + words, mood, review)
             if (
                 wider
@@ -117,6 +117,6 @@ class Themes:
         return self._in_place_of[rule.theme.name] if rule else None
 
 
-def _subject(before: str) -> str:
+def subject_in(before: str) -> str:
     """What is left of the words before an opinion, after the last statement has ended."""
     return _STATEMENT_END.split(before.rpartition(BREAK)[2])[-1]
