@@ -1,6 +1,6 @@
 """Turns the answers to pick.py's sheets into labels.tsv, which holds digests and no texts.
 
-python training/shipped/collect.py SHEETS ANSWERS
+python training/shipped/collect.py SHEETS ANSWERS [--again SHEETS ANSWERS]
 """
 
 import argparse
@@ -26,11 +26,25 @@ def placed(problem: str, text: str, counts: Counter[str]) -> str | None:
     return f"{topic}:{start}-{start + len(quote)}" if start >= 0 else topic
 
 
+def second_reading(sheets: Path, answers: Path) -> dict[str, str]:
+    """The level of each text on pick_again.py's sheets."""
+    levels = {}
+    for path in sorted(answers.glob("*.txt")):
+        texts = json.loads((sheets / f"{path.stem}.json").read_bytes())
+        levels |= dict.fromkeys(texts, "1")
+        complaints, urgent, _ = path.read_text("utf-8").strip().splitlines()
+        for level, line in (("2", complaints), ("3", urgent)):
+            levels |= {texts[int(number) - 1]: level for number in line.split()[1:]}
+    return levels
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheets", type=Path)
     parser.add_argument("answers", type=Path)
+    parser.add_argument("--again", type=Path, nargs=2, help="a second reading, which stands")
     args = parser.parse_args()
+    again = second_reading(*args.again) if args.again else {}
 
     counts: Counter[str] = Counter()
     rows = []
@@ -47,6 +61,9 @@ def main() -> None:
             if level != "0" and not any(each and ":" in each for each in found):
                 counts["left out"] += 1
                 continue
+            if text in again:
+                counts[f"read again: {level} to {again[text]}"] += 1
+                level = again[text]
             counts[f"level {level}"] += 1
             rows.append(f"{text_hash(text)}\t{level}\t{' '.join(filter(None, found))}\n")
     labels = Path(__file__).parent / "labels.tsv"

@@ -28,8 +28,10 @@ def recombined(examples: Sequence[Example], count: int, seed: int) -> list[Examp
     def pool(test: Callable[[Example], bool], longest: int) -> Callable[[], Example]:
         """Real reviews and written samples are drawn apart, or the more numerous would win."""
         found = [example for example in given if len(example.text) <= longest and test(example)]
-        real, written = ([e for e in found if bool(e.kind) == side] for side in (False, True))
-        return lambda: rng.choice((real if rng.random() < 0.6 else written) or found)
+        # By the square of its weight, so that a polite complaint is drawn before an angry one.
+        drawn = [e for e in found for _ in range(round(4 * min(e.weight, 3) ** 2))]
+        real, written = ([e for e in drawn if bool(e.kind) == side] for side in (False, True))
+        return lambda: rng.choice((real if rng.random() < 0.65 else written) or found)
 
     def is_quiet(example: Example) -> bool:
         return example.remark is not None and example.remark < 0.2

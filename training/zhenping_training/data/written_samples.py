@@ -16,6 +16,8 @@ _MARK = re.compile(r"\{([a-z]+)([-+=])([^{}]+)\}")
 _SIGNS = {"+": "positive", "-": "negative", "=": "neutral"}
 # These open a review and judge nothing, so they have no sentiment of their own.
 _OPENINGS = ("worry", "excuse")
+# Samples with a level are few, and were written for what real reviews teach worst.
+_WEIGHT = 3.0
 _REMARKS = ("reservation", "small_reservation")
 _COMPLAINTS = ("praise_then_complaint", "worry_confirmed", "rhetorical")
 
@@ -56,6 +58,7 @@ def _with_level(text: str, level: Level, opinions: list[dict[str, object]]) -> L
     return LabelledReview.model_validate(
         {
             "text": text,
+            "weight": _WEIGHT,
             "level": level,
             "sentiment": sentiment,
             "topics": topics,
