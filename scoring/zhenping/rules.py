@@ -31,9 +31,9 @@ class Rules:
         reader: Reader,
         threshold: float,
         alert_on: Sequence[AlertReason],
-        themes: Themes | None = None,
+        themes: Themes,
     ) -> None:
-        self._themes = themes or Themes.load(None)
+        self._themes = themes
         self._threshold, self._alert_on = threshold, alert_on
         self._model = model
         self._limits = settings.thresholds

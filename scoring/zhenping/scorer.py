@@ -56,7 +56,9 @@ class Scorer:
         self.settings = bundle.spec.settings
         self.threshold = chosen.alert_threshold or self.settings.thresholds.alert
         reader = Reader(bundle.spec, onnx_graph(bundle.graph))
-        self._rules = Rules(self.model, self.settings, reader, self.threshold, chosen.alert_on)
+        self._rules = Rules(
+            self.model, self.settings, reader, self.threshold, chosen.alert_on, self.themes
+        )
 
     @classmethod
     def from_settings(cls, settings: ScoringSettings) -> Self:
