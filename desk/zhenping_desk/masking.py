@@ -1,12 +1,14 @@
 """Masks buyers' phone numbers and street addresses. A text keeps its length, so spans hold."""
 
 import re
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from zhenping.evidence import alert_of
 from zhenping_desk.phones import without_phones
 from zhenping_schemas import Alert, Verdict
-from zhenping_store import Case
+
+if TYPE_CHECKING:
+    from zhenping_store import Case
 
 Judged = TypeVar("Judged", bound=Verdict)
 
@@ -62,7 +64,7 @@ def masked_verdict(verdict: Judged) -> Judged:
     return copy
 
 
-def masked_case(case: Case, reader: str | None) -> Case:
+def masked_case(case: "Case", reader: str | None) -> "Case":
     """Whoever holds a case needs the number to call, and sees it whole."""
     if case.status == "claimed" and case.assignee == reader:
         return case

@@ -184,7 +184,10 @@ class PostgreSQL(Dialect):
 
     def append(self, connection: Connection, into: Table, rows: Rows) -> None:
         driver: Any = connection.connection.driver_connection
-        with driver.cursor() as cursor, cursor.copy(f"COPY {into.name} FROM STDIN") as copy:
+        load = f"COPY {into.name} FROM STDIN (FORMAT BINARY)"
+        with driver.cursor() as cursor, cursor.copy(load) as copy:
+            kinds = (each.type.compile(connection.dialect).split()[0] for each in into.c)
+            copy.set_types([kind.lower() for kind in kinds])
             for row in rows:
                 copy.write_row(row)
 

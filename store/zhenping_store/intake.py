@@ -39,14 +39,15 @@ class Intake:
         database = self._database
         with database.writing() as connection:
             database.dialect.exclude_others(connection)
-            added = self._add(connection, batch) if batch else Added()
+            added = self.add_in(connection, batch) if batch else Added()
             for name, value in facts.items():
                 database.set_fact(connection, name, value)
         if added.deleted:
             database.dialect.drop_old_pages()
         return added
 
-    def _add(self, connection: Connection, batch: Sequence[Prepared]) -> Added:
+    def add_in(self, connection: Connection, batch: Sequence[Prepared]) -> Added:
+        """In a transaction that has excluded the other writers."""
         database, now = self._database, self._database.now()
         stored = self._stored(connection, [review.key for review in batch])
         latest: dict[Key, Prepared] = {}

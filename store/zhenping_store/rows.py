@@ -30,6 +30,8 @@ class Prepared(NamedTuple):
     """Its row of `reviews` from `product_id` on. A deletion has none."""
     mentions: tuple[tuple[Any, ...], ...] = ()
     """Its rows of `mentions` from `kind` on."""
+    scored_at: datetime | None = None
+    """A case's age counts from here. None is now."""
 
 
 def prepare(verdict: Mapping[str, Any], source: Source, zone: tzinfo) -> Prepared:

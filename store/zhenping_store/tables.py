@@ -101,7 +101,6 @@ mentions = Table(
     _needed("day", Integer),
     _needed("rating", SmallInteger),
     Index("mentions_by_name", "kind", "name", "written", "id", "shop_id", "product_id"),
-    Index("mentions_by_product", "product_id", "kind", "written"),
     sqlite_with_rowid=False,
 )
 

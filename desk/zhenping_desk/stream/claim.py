@@ -17,6 +17,7 @@ from prometheus_client import Gauge
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.jobs import Job
 from zhenping_desk.stream.positions import stored_position
+from zhenping_desk.stream.upgrade import UPGRADE_DUE
 from zhenping_runtime.kafka import Admin, KafkaError, Position
 from zhenping_runtime.kafka.interface import Offset
 from zhenping_schemas.errors import ZhenpingError
@@ -83,7 +84,9 @@ class Claim(Job):
         if not self._ends:
             return not self._store.figures.counts(Selection()).reviews
         offsets = stored_position(self._store, self._topic).offsets
-        return any(offsets.get(at, 0) < end for at, end in self._ends[0].items())
+        return self._store.fact(UPGRADE_DUE) is not False or any(
+            offsets.get(at, 0) < end for at, end in self._ends[0].items()
+        )
 
     def _wait_out_another(self, stop: Event) -> None:
         if not (theirs := self._note_of_another()):

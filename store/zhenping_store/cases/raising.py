@@ -11,7 +11,7 @@ from sqlalchemy import Connection, exists, select
 from zhenping_store.cases.history import CaseRow, change_case, record_step
 from zhenping_store.columns import aspect_bits, milliseconds
 from zhenping_store.database import Database
-from zhenping_store.rows import Key, Prepared, level_of, time_in
+from zhenping_store.rows import Key, Prepared, is_before_shops, level_of, time_in
 from zhenping_store.tables import cases, steps
 
 # A review that took longer than this to arrive is history, and nobody waits for a call.
@@ -49,16 +49,20 @@ def follow(
             continue
         verdict = orjson.loads(review.body)
         if not case:
-            new.append((review.key, verdict))
+            new.append((review, verdict))
         elif review.alerts:
-            again += _alerts_again(database, connection, case, verdict, now)
-        else:
+            again += _alerts_again(database, connection, case, verdict, review.scored_at or now)
+        elif not _awaits_its_alert(verdict):
             _alerts_no_more(connection, case, verdict, now)
     if new:
         turns = database.take_numbers(connection, "turn", len(new))
         rows = [
-            new_case(key, turn) | _subject(verdict) | _waiting(verdict, now)
-            for turn, (key, verdict) in zip(turns, new, strict=True)
+            new_case(review.key, turn)
+            | _subject(verdict)
+            | _waiting(verdict, review.scored_at or now)
+            # Release 0.1 has announced its own.
+            | {"turn": 0 if is_before_shops(review.version) else turn}
+            for turn, (review, verdict) in zip(turns, new, strict=True)
         ]
         connection.execute(cases.insert(), rows)
     return len(new) + again
@@ -75,6 +79,11 @@ def expire(database: Database, connection: Connection, keys: Sequence[Key], now:
     for case in filter(None, map(held.get, keys)):
         if not case.finished:
             record_step(connection, case, "expire", now, {"status": "expired", "assignee": None})
+
+
+def _awaits_its_alert(verdict: Mapping[str, Any]) -> bool:
+    """Release 0.1 wrote the text of an alert to another topic, which the upgrade reads."""
+    return "alert" not in verdict and "fake_positive" in verdict["flags"]
 
 
 def _subject(verdict: Mapping[str, Any]) -> dict[str, Any]:

@@ -124,7 +124,6 @@ def upgrade() -> None:
     op.create_index(
         "mentions_by_name", "mentions", ["kind", "name", "written", "id", "shop_id", "product_id"]
     )
-    op.create_index("mentions_by_product", "mentions", ["product_id", "kind", "written"])
     op.create_table(
         "products",
         sa.Column("product_id", TEXT, autoincrement=False, nullable=False),

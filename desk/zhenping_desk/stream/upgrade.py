@@ -1,0 +1,111 @@
+"""Brings over the queue of release 0.1, whose verdicts carry no text.
+
+It kept the texts in the alerts topic, and the steps of staff in the actions topic. Both are only
+read, and to read them again changes nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import datetime
+from functools import partial
+from typing import Any, NamedTuple
+
+import orjson
+import structlog
+
+from zhenping_desk.all_settings import AllDeskSettings
+from zhenping_runtime.kafka import Position, Record, TopicReader
+from zhenping_runtime.own_records import read_own, source_of
+from zhenping_schemas import Alert
+from zhenping_schemas.versions import Source, Version
+from zhenping_store import Store
+from zhenping_store.cases.adopting import OldAction, adopt_actions, adopt_alerts
+from zhenping_store.cases.raising import version_of
+from zhenping_store.rows import Prepared, prepare
+
+# The fact that says whether this is due. Until it is first set, that is not known.
+UPGRADE_DUE = "upgrade due"
+_BATCH = 1000
+
+log = structlog.get_logger()
+
+
+class Interrupted(Exception):
+    pass
+
+
+class _Latest(NamedTuple):
+    version: Version
+    place: tuple[int, int]
+    words: str | None
+    """None for a withdrawal."""
+    raised_at: datetime | None
+
+
+class Upgrade:
+    def __init__(
+        self, settings: AllDeskSettings, store: Store, goes_on: Callable[[], bool]
+    ) -> None:
+        self._settings, self._store, self._goes_on = settings, store, goes_on
+
+    def run(self, has_actions: bool) -> None:
+        """Call it once the store holds that release's verdicts. Raises Interrupted."""
+        latest, alerts = self._latest_alerts(), 0
+        # Read twice, so that no more than a batch of texts is in memory.
+        for records in self._read(self._settings.topic_alerts):
+            batch = [alert for record in records if (alert := self._prepared(record, latest))]
+            alerts += adopt_alerts(self._store.database, batch)
+        histories: dict[str, list[OldAction]] = defaultdict(list)
+        for records in self._read(self._settings.topic_actions) if has_actions else ():
+            for action in filter(None, (read_own(r, OldAction.model_validate) for r in records)):
+                if action.follows(histories[action.review_id]):
+                    histories[action.review_id].append(action)
+        steps = 0
+        for history in filter(None, histories.values()):
+            self._check_on()
+            steps += adopt_actions(self._store.database, history)
+        log.info("brought over the queue of release 0.1", alerts=alerts, steps=steps)
+
+    def _latest_alerts(self) -> dict[str, _Latest]:
+        latest: dict[str, _Latest] = {}
+
+        def note(record: Record, event: dict[str, Any]) -> None:
+            alert = None if "withdrawn" in event else Alert.model_validate(event)
+            said = alert and version_of(event), alert and alert.raised_at
+            new = _Latest(_version(record), record[1:3], *said)
+            if not (old := latest.get(event["review_id"])) or new.version.is_after(old.version):
+                # A review that was sent again kept the age of its alert.
+                since = old.raised_at if old and old.words == new.words else new.raised_at
+                latest[event["review_id"]] = new._replace(raised_at=since)
+
+        for records in self._read(self._settings.topic_alerts):
+            for record in records:
+                if "zhenping-topic-id" not in dict(record.headers):
+                    read_own(record, partial(note, record))
+        return latest
+
+    def _prepared(self, record: Record, latest: dict[str, _Latest]) -> Prepared | None:
+        found = latest.get((record.key or b"").decode(errors="replace"))
+        if not found or found.place != record[1:3] or not found.words:
+            return None
+        verdict = orjson.loads(record.value or b"") | {"alert": "fake_positive"}
+        prepared = prepare(verdict, source_of({}, record, None), self._settings.time_zone)
+        return prepared._replace(scored_at=found.raised_at)
+
+    def _read(self, topic: str) -> Iterator[list[Record]]:
+        with closing(TopicReader(self._settings, topic, Position())) as reader:
+            while reader.lag():
+                self._check_on()
+                yield reader.poll(0.5, _BATCH)
+
+    def _check_on(self) -> None:
+        if not self._goes_on():
+            raise Interrupted
+
+
+def _version(record: Record) -> Version:
+    """That release knew a topic by its name."""
+    header = dict(record.headers).get("zhenping-source")
+    topic, partition, offset, timestamp = orjson.loads(header)[:4] if header else record[:4]
+    return Version(Source(topic, partition, offset, timestamp, topic))
