@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import orjson
 
+from zhenping_files.column_names import meanings
 from zhenping_files.layout import Layout
 from zhenping_files.rows import Counts, FileError, ReviewRow
 
@@ -29,6 +30,10 @@ class Fingerprints:
 
     def __init__(self, layout: Layout) -> None:
         self._authors = layout.sources.get("author", [])
+        self._row_numbers = {
+            *layout.sources.get("row_number", []),
+            *(name for name in layout.columns if name == "column 1" or meanings(name) == {"row"}),
+        }
 
     def of(self, row: ReviewRow) -> Fingerprint:
         review, fields = row.review, row.fields
@@ -39,14 +44,18 @@ class Fingerprints:
         parts = [review.shop_id, review.product_id, review.variant, review.order_id, author]
         content = [*parts, time and time.timestamp(), review.rating, text]
         is_telling = len(text) >= _TELLING_CHARACTERS
+        is_signed = author and "*" not in author and "匿名" not in author
         if row.has_id:
             identity = _digest([review.shop_id, review.review_id])
-        elif (time and (author or time.second)) or ((time or author) and is_telling):
+        elif (time and (is_signed or time.second)) or ((time or author) and is_telling):
             identity = _digest(content)
         else:
             # Many buyers write 好评 on one day, so only a row that is alike in every cell repeats.
+            # With a time and an author too, it does so under another row number.
+            ignored = self._row_numbers if time and author else ()
+            cells = [cell for name, cell in fields.items() if name not in ignored]
             identity = _digest([*content, review.follow_up])
-            return Fingerprint(None, identity, _digest(list(fields.values())), None)
+            return Fingerprint(None, identity, _digest([identity.hex(), cells]), None)
         earlier = _digest([identity.hex(), review.rating, text])
         version = _digest([earlier.hex(), review.follow_up]) if review.follow_up else earlier
         return Fingerprint(review.review_id if row.has_id else None, identity, version, earlier)

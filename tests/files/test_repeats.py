@@ -61,8 +61,9 @@ def test_a_repeated_row_counts_once(imported):
 
 
 def test_two_buyers_who_write_the_same_are_two_reviews(imported):
-    rows = ["2026-05-01,浙江,好评", "2026-05-01,江苏,好评", "2026-05-01,浙江,好评"]
-    verdicts, counts = imported("日期,地区,评论", *rows)
+    places = enumerate(["浙江", "江苏", "浙江"])
+    rows = [f"{number},t***1,2026-05-01,{place},好评" for number, place in places]
+    verdicts, counts = imported(",用户,日期,地区,评论", *rows)
     assert (len(verdicts), counts.merged) == (2, 1)
 
 
