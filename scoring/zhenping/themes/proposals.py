@@ -9,13 +9,15 @@ from pathlib import Path
 
 import rjieba
 
+from zhenping.themes.catalogue import catalogue
 from zhenping.themes.lexicon import lexicon
 
 _FEWEST_COMPLAINTS = 3
 _FEWEST_AS_SHARE = 0.003
 _EXAMPLES = 3
 _NOUN_TAGS = frozenset({"n", "vn"})
-_HAN_WORD = re.compile("[一-鿿]{2,6}")
+# The dictionary calls 极差 and 不平 nouns.
+_THING = re.compile("(?:(?![不没太很极差好])[一-鿿]){2,6}")
 # Buyers point at goods and brands, and buy or swear off them: 这款猫粮, 再也不买格力, 格力的东西.
 # They seldom speak so of a part or a quality.
 _NAMING = (
@@ -48,7 +50,7 @@ def propose(
     holding: defaultdict[str, set[int]] = defaultdict(set)
     for index, complaint in enumerate(complaints):
         for word, tag in rjieba.tag(complaint.words):
-            if tag in _NOUN_TAGS and _HAN_WORD.fullmatch(word) and word not in _not_things():
+            if tag in _NOUN_TAGS and _THING.fullmatch(word):
                 holding[word].add(index)
     fewest = max(_FEWEST_COMPLAINTS, _FEWEST_AS_SHARE * len(complaints))
     reviews, named = "\n".join(texts), [title for title in titles if title]
@@ -65,8 +67,10 @@ def propose(
 
 
 def _is_a_new_thing(word: str, reviews: str, titles: list[str]) -> bool:
+    if word in _not_things() or any(word in title for title in titles):
+        return False
     # A word of the catalogue is here because the shop removed its theme, or it is too vague.
-    if lexicon().best(word, "other", "") or any(word in title for title in titles):
+    if word in catalogue().themes or lexicon().best(word, "other", ""):
         return False
     return len(re.findall(_NAMING.format(word), reviews)) <= _MOST_NAMING * reviews.count(word)
 
