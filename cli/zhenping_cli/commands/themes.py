@@ -122,4 +122,4 @@ def _as_toml(proposals: Sequence["Proposal"]) -> Iterator[str]:
     for proposal in proposals:
         examples = " · ".join(fit(example, 40) for example in proposal.examples)
         yield f"\n# {proposal.complaints:,} complaints: {examples}"
-        yield f'[themes."{proposal.name}"]\ntopic = "{proposal.topic}"\nwords = ["{proposal.name}"]'
+        yield proposal.as_toml()

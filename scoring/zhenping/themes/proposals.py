@@ -42,6 +42,10 @@ class Proposal:
     complaints: int
     examples: list[str]
 
+    def as_toml(self) -> str:
+        """A table of a themes file. The name holds only Han characters, so it needs no escapes."""
+        return f'[themes."{self.name}"]\ntopic = "{self.topic}"\nwords = ["{self.name}"]'
+
 
 def propose(
     complaints: Sequence[Complaint], texts: Iterable[str], titles: Iterable[str], most: int
