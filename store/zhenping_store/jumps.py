@@ -53,8 +53,8 @@ def _evidence(seen: Sequence[int], said: Sequence[int], first: int, last: int) -
         or complaints * seen[first] < LEAST_RISE * said[first] * reviews
     ):
         return 0
-    apart = _fit(complaints, reviews) + _fit(said[first], seen[first])
-    return apart - _fit(said[last + 1], seen[last + 1])
+    apart = fit(complaints, reviews) + fit(said[first], seen[first])
+    return apart - fit(said[last + 1], seen[last + 1])
 
 
 def _last_day(seen: Sequence[int], said: Sequence[int], first: int, noticed: int) -> int:
@@ -69,7 +69,7 @@ def _last_day(seen: Sequence[int], said: Sequence[int], first: int, noticed: int
     return last
 
 
-def _fit(complaints: int, reviews: int) -> float:
+def fit(complaints: int, reviews: int) -> float:
     """The log-likelihood of the counts at their own rate."""
     counts = complaints, reviews - complaints
     return sum(count * log(count / reviews) for count in counts if count)

@@ -39,6 +39,9 @@ class Selection(BaseModel):
     variant: Name | None = None
     order_id: Name | None = None
     rating: Annotated[int | None, Field(ge=0, le=5, description="0 is no stars.")] = None
+    deserved: Annotated[
+        int | None, Field(ge=1, le=5, description="The stars that its text deserves.")
+    ] = None
     level: Level | None = None
     complains: Annotated[bool | None, Field(description="The level is complaint or urgent.")] = None
     sentiment: Annotated[
