@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from zhenping_desk.access import NOBODY
+from zhenping_desk.access import NOBODY, Visitor, role_of, roster
+from zhenping_desk.desk import Desk
 from zhenping_desk.problems import Problem
 from zhenping_desk.settings import Person
 from zhenping_store import Case, StepRefused, Store
@@ -33,10 +34,12 @@ def case_of(store: Store, review_id: str, shop_id: str | None) -> Case:
     raise Problem(404, "no_such_alert")
 
 
-def act(store: Store, number: int, step: StaffStep, person: str, remarks: Remarks) -> Case:
+def act(desk: Desk, number: int, step: StaffStep, visitor: Visitor, remarks: Remarks) -> Case:
     """Returns once the step is durable. Raises Problem if it is not allowed."""
-    if step == "assign" and not remarks.to:
-        raise Problem(409, "assign_to_whom")
+    store, person = desk.store, visitor.name
+    visitor.require("lead" if step == "assign" else "agent")
+    if step == "assign":
+        _require_an_agent(desk, remarks.to)
     try:
         return store.steps.take(number, step, person, **dict(Remarks.model_validate(vars(remarks))))
     except StepRefused as refused:
@@ -48,3 +51,11 @@ def act(store: Store, number: int, step: StaffStep, person: str, remarks: Remark
             return case
         code = f"is_{case.status}" if refused.why == "not_allowed" else refused.why
         raise Problem(409, code, person=case.assignee) from None
+
+
+def _require_an_agent(desk: Desk, name: str | None) -> None:
+    if not name:
+        raise Problem(409, "assign_to_whom")
+    agents = roster(desk.settings)
+    if role_of(name, desk.settings) == "viewer" or (agents is not None and name not in agents):
+        raise Problem(409, "no_such_agent", person=name)

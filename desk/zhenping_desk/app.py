@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from zhenping_desk import api
-from zhenping_desk.access import turn_away_strangers, who_is
+from zhenping_desk.access import check_host_and_origin
 from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.pages import routes, visits
 from zhenping_desk.pages.rendering import STATIC, say
@@ -68,11 +68,10 @@ def _metrics() -> Response:
 
 async def _guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
     settings, path = request.app.state.desk.settings, request.scope["path"]
-    request.state.person = who_is(request, settings)
     try:
         # A kubelet sends whatever Host it likes, and the probes tell it nothing private.
         if path not in _PROBES:
-            turn_away_strangers(request, settings)
+            check_host_and_origin(request, settings)
         # The limit's own middleware would answer this case without naming the limit.
         if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise Problem(413, "body_too_large")
@@ -86,7 +85,7 @@ async def _guard(request: Request, onward: Callable[[Request], Awaitable[Respons
     return response
 
 
-async def _failure(request: Request, error: Exception) -> Response:
+def _failure(request: Request, error: Exception) -> Response:
     problem, path = _as_problem(error), request.scope["path"]
     if path.startswith("/api/") or path in _PROBES:
         return _as_json(problem)

@@ -4,9 +4,9 @@ import signal
 import httpx2
 import pytest
 
-from stack import Server
+from stack import Server, wait_until
 from tests.consumer.shop import COMMAND, zhenping
-from tests.desk.rig import TOKENS
+from tests.desk.rig import TOKENS, complaint
 from zhenping_cli.settings import load_settings
 from zhenping_runtime.settings import SettingsError
 
@@ -74,6 +74,55 @@ def test_a_token_or_the_proxys_header_names_the_person(locked):
     assert ">小王</a>" in by_token.text
     assert ">小李</a>" in locked.get("/", headers={"X-User": "小李".encode()}).text
     assert locked.get("/api/alerts", headers=[("X-User", "a"), ("X-User", "b")]).status_code == 401
+
+
+def sign_in(desk, name):
+    desk.post("/sign-in", data={"token": TOKENS[name]})
+    return {"Cookie": f"zhenping_session={desk.cookies['zhenping_session']}"}
+
+
+def test_a_session_holds_on_every_replica_until_sign_out_and_is_not_the_token(rig):
+    desk, other = rig.open(desk_tokens=TOKENS), rig.open(desk_tokens=TOKENS)
+    cookie = sign_in(desk, "bo")
+    assert TOKENS["bo"] not in cookie["Cookie"]
+    assert other.get("/api/alerts", headers=cookie).status_code == 200
+    desk.post("/sign-out")
+    for cookies in cookie, {"Cookie": f"zhenping_token={TOKENS['bo']}"}:
+        assert other.get("/api/alerts", headers=cookies).status_code == 401
+
+
+def test_a_session_ends_with_its_token_or_its_time(rig):
+    cookie = sign_in(rig.open(desk_tokens=TOKENS), "bo")
+    renewed = rig.open(desk_tokens={"bo": "another-0123456789abcdef"})
+    assert renewed.get("/api/alerts", headers=cookie).status_code == 401
+    brief = rig.open(desk_tokens=TOKENS, desk_session_hours=0.1 / 3600)
+    cookie = sign_in(brief, "bo")
+    wait_until(lambda: brief.get("/api/alerts", headers=cookie).status_code == 401, "its end")
+
+
+@pytest.mark.parametrize("nobody", ["{}", "[]", "null", "", " \n"])
+def test_an_empty_list_of_tokens_admits_nobody(rig, monkeypatch, tmp_path, nobody):
+    (tmp_path / "tokens").write_text(nobody)
+    monkeypatch.setenv("ZHENPING_DESK_TOKENS_FILE", str(tmp_path / "tokens"))
+    desk = rig.open(desk_tokens=load_settings().desk_tokens)
+    assert desk.get("/api/alerts", headers={"Authorization": "Bearer"}).status_code == 401
+    assert "ZHENPING_DESK_TOKENS" in desk.get("/", follow_redirects=True).text
+
+
+def test_a_viewer_reads_an_agent_works_and_a_lead_assigns(rig):
+    desk = rig.open(desk_user_header="X-User", desk_roles={"li": "lead", "vi": "viewer"})
+    rig.send(complaint("r1"))
+
+    def answer(name, step, **body):
+        done = desk.post(f"/api/alerts/r1/{step}", headers={"X-User": name}, json=body)
+        return done.json().get("code") or done.json()["assignee"]
+
+    assert desk.get("/api/alerts/r1", headers={"X-User": "vi"}).status_code == 200
+    assert answer("vi", "claim") == answer("vi", "note", note="!") == "needs_agent"
+    assert answer("unlisted", "claim") == "unlisted"
+    assert answer("unlisted", "assign", to="bo") == "needs_lead"
+    assert answer("li", "assign", to="vi") == "no_such_agent"
+    assert answer("li", "assign", to="bo") == "bo"
 
 
 def test_the_header_counts_only_from_a_trusted_proxy(shared_rig):

@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from zhenping_desk import exports
-from zhenping_desk.access import Person
+from zhenping_desk.access import Person, SignedIn
 from zhenping_desk.acting import Remarks, act, case_of
 from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.filters import Filters, PageRequest
@@ -55,7 +55,7 @@ def get_alert(desk: TheDesk, person: Person, review_id: str, shop_id: ShopId = N
 )
 def act_on_alert(
     desk: TheDesk,
-    person: Person,
+    visitor: SignedIn,
     review_id: str,
     step: StaffStep,
     remarks: Annotated[Remarks | None, Body(examples=[{"note": "已补发"}])] = None,
@@ -63,7 +63,7 @@ def act_on_alert(
 ) -> Case:
     """Answers once the step is durable. Of two claims, one gets 409."""
     case = case_of(desk.store, review_id, shop_id)
-    return masked_case(act(desk.store, case.number, step, person, remarks or Remarks()), person)
+    return masked_case(act(desk, case.number, step, visitor, remarks or Remarks()), visitor.name)
 
 
 @router.get("/stats")

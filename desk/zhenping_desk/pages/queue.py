@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from zhenping_desk import acting
-from zhenping_desk.access import Person
+from zhenping_desk.access import Person, SignedIn
 from zhenping_desk.api import alerts
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.filters import PageRequest
@@ -48,7 +48,7 @@ def alert(request: Request, desk: TheDesk, person: Person, id: str) -> Response:
 
 
 @router.post("/act")
-def act(desk: TheDesk, person: Person, form: Annotated[_Step, Form()]) -> Response:
+def act(desk: TheDesk, visitor: SignedIn, form: Annotated[_Step, Form()]) -> Response:
     case = acting.case_of(desk.store, form.review_id, None)
-    acting.act(desk.store, case.number, form.step, person, form)
+    acting.act(desk, case.number, form.step, visitor, form)
     return RedirectResponse(form.next, 303)

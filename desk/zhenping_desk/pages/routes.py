@@ -3,10 +3,11 @@
 from fastapi import APIRouter, Depends
 
 from zhenping_desk.access import signed_in
-from zhenping_desk.pages import answers, queue, visits
+from zhenping_desk.pages import answers, queue, sign_in, visits
 
 router = APIRouter(include_in_schema=False)
 router.include_router(visits.router)
+router.include_router(sign_in.router)
 for _page in (
     answers,
     queue,

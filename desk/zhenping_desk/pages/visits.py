@@ -1,17 +1,17 @@
-"""What every page knows of its visitor: the language and the name, and how they are chosen."""
+"""What every page knows of its visitor: the name, the role and the language."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 from pydantic import AfterValidator
 
-from zhenping_desk.access import NAME_COOKIE, NOBODY, TOKEN_COOKIE, has_sign_in, owner_of
+from zhenping_desk.access import GUEST, NAME_COOKIE, NOBODY, has_sign_in, visitor_of
 from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.pages.rendering import Language, render, say
-from zhenping_desk.settings import MAX_NAME_CHARACTERS
 from zhenping_store import StoreUnavailable, WrongDatabase
 
 LANGUAGE_COOKIE = "zhenping_language"
@@ -32,22 +32,32 @@ def address_of(request: Request) -> str:
 
 def show(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     desk: Desk = request.app.state.desk
-    settings = desk.settings
+    settings, visitor = desk.settings, None
+    with suppress(StoreUnavailable, WrongDatabase):  # This may be the page that says so.
+        visitor = visitor_of(request, desk)
+    person = visitor.name if visitor else ""
+    is_nameless = not has_sign_in(settings) and (person == NOBODY or person.startswith(GUEST))
     page = render(
         template,
-        _language(request),
+        language_of(request),
         desk.themes,
-        person=request.state.person,
-        is_nameless=request.state.person == NOBODY and not has_sign_in(settings),
+        person=person,
+        visitor=visitor,
+        is_nameless=is_nameless,
         settings=settings,
         has_sign_in=has_sign_in(settings),
         zone=settings.time_zone,
         here=address_of(request),
-        may_upload=True,
+        may_work=bool(visitor and visitor.is_at_least("agent")),
+        may_lead=(may_lead := bool(visitor and visitor.is_at_least("lead"))),
+        may_upload=may_lead,
         trouble=_trouble(desk),
         **values,
     )
-    return HTMLResponse(page, status)
+    response = HTMLResponse(page, status)
+    if is_nameless and person != NOBODY:
+        remember(request, response, NAME_COOKIE, quote(person))
+    return response
 
 
 @router.get("/trouble")
@@ -58,50 +68,24 @@ def trouble(request: Request, desk: TheDesk) -> Response:
         key = _trouble(desk)
     except (StoreUnavailable, WrongDatabase):
         key = "database_is_down"
-    return PlainTextResponse(say(_language(request), key) if key else "")
+    return PlainTextResponse(say(language_of(request), key) if key else "")
 
 
 @router.get("/language")
 def choose_language(request: Request, to: Language, next: OurPage = "/") -> Response:
-    return _remember(request, next, LANGUAGE_COOKIE, to)
+    return remember(request, RedirectResponse(next, 303), LANGUAGE_COOKIE, to)
 
 
-@router.get("/sign-in")
-def sign_in_page(request: Request, next: OurPage = "/") -> Response:
-    return show(request, "sign_in.html", next=next, failed=False)
-
-
-@router.post("/sign-in")
-def sign_in(
-    request: Request,
-    desk: TheDesk,
-    token: Annotated[str, Form()] = "",
-    name: Annotated[str, Form(max_length=MAX_NAME_CHARACTERS)] = "",
-    next: Annotated[OurPage, Form()] = "/",
+def remember(
+    request: Request, response: Response, cookie: str, value: str, seconds: int = _COOKIE_SECONDS
 ) -> Response:
-    if not has_sign_in(desk.settings):
-        return _remember(request, next, NAME_COOKIE, quote(name))
-    if owner_of(token.strip(), desk.settings):
-        return _remember(request, next, TOKEN_COOKIE, token.strip())
-    return show(request, "sign_in.html", 401, next=next, failed=True)
-
-
-@router.post("/sign-out")
-def sign_out() -> Response:
-    response = RedirectResponse("/sign-in", 303)
-    response.delete_cookie(TOKEN_COOKIE)
-    return response
-
-
-def _remember(request: Request, page: str, cookie: str, value: str) -> Response:
-    response = RedirectResponse(page, 303)
     # A proxy ends TLS, so only the browser knows that it was used.
     secure = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(cookie, value, _COOKIE_SECONDS, secure=secure, httponly=True)
+    response.set_cookie(cookie, value, seconds, secure=secure, httponly=True)
     return response
 
 
-def _language(request: Request) -> Language:
+def language_of(request: Request) -> Language:
     wishes = f"{request.cookies.get(LANGUAGE_COOKIE)},{request.headers.get('accept-language')}"
     first = re.search(r"\b(zh|en)\b", wishes.lower())
     return "en" if first and first[1] == "en" else "zh"
