@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import narwhals.stable.v2 as nw
@@ -116,12 +116,12 @@ def _cells(series: nw.Series[Any]) -> list[Any]:
     return [None if is_null else cell for cell, is_null in pairs]
 
 
-def _series(verdicts: Sequence[Record], name: str, backend: nw.Implementation) -> nw.Series[Any]:
+def _series(verdicts: Sequence[Record], name: str, backend: Any) -> nw.Series[Any]:
     values, dtype = verdict_column(verdicts, name), COLUMN_TYPES[name]
     if backend.is_pandas_like():
         # NumPy has no lists, and no null among texts or whole numbers.
         kinds = {nw.Float64: "float64", nw.Int64: "Int64", nw.Datetime: "datetime64[us, UTC]"}
         pandas = backend.to_native_namespace()
         native = pandas.Series(values, name=name, dtype=kinds.get(type(dtype), object))
-        return nw.from_native(native, series_only=True)
+        return cast("nw.Series[Any]", nw.from_native(native, series_only=True))
     return nw.new_series(name, values, dtype, backend=backend)

@@ -188,6 +188,19 @@ def test_the_threshold_decides_what_alerts(score):
     assert score("--text", "好", "--threshold", 0)[0] == 2
 
 
+def test_a_shops_themes_reach_the_workers(score, tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "_CHUNK_ROWS", 1)
+    themes, reviews = tmp_path / "themes.toml", tmp_path / "in.csv"
+    themes.write_text(
+        '[themes."本店售后"]\nreplaces = ["客服"]\n[watch]\nwords = ["两天"]', "utf-8"
+    )
+    reviews.write_text("text\n" + f"{COMPLAINT}\n" * 12, "utf-8")
+    output = score(reviews, "--themes", themes, "--jobs", 2, "--format", "csv")[1]
+    *_, last = csv.DictReader(io.StringIO(output))
+    assert last["alert"] == "urgent"
+    assert "本店售后" in last["themes"] and "(本店售后): " in last["opinions"]
+
+
 def test_parquet_keeps_its_types(score, tmp_path):
     times = pyarrow.array([1777600000_123456789], pyarrow.timestamp("ns", "UTC"))
     table = pyarrow.table({"评论ID": [2**62], "评论": [COMPLAINT], "星级": [4.5], "时间": times})
@@ -208,7 +221,7 @@ def test_parquet_without_its_extra_says_what_to_install(score, tmp_path, monkeyp
 
 def scoring_into(out, **options):
     command = [sys.executable, "-m", "zhenping_cli", "score", "-", "-o", out]
-    environment = os.environ | {"TMPDIR": str(out.parent), "ORT_DISABLE_TELEMETRY": "1"}
+    environment = os.environ | {"TMPDIR": str(out.parent)}
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, env=environment, **pipes, **options)
 

@@ -25,11 +25,11 @@ spark = (
     .config("spark.sql.session.timeZone", "America/New_York")
     .getOrCreate()
 )
-scorer = zhenping.Scorer("bundle")
+scorer = zhenping.Scorer("bundle", themes="bundle/themes.toml")
 shutil.rmtree("bundle")
 time = datetime(2026, 5, 1, 9, tzinfo=UTC)
-texts = ["用了两天就坏了，客服一直不理人，太失望了", "物流很快，非常满意", None]
-rows = [(n, texts[n % 3], 4.5, time, "mine") for n in range(600)]
+texts = ["用了两天就坏了，客服一直不理人，太失望了", "物流很快，非常满意", None, "电池鼓包"]
+rows = [(n, texts[n % 4], 4.5, time, "mine") for n in range(600)]
 schema = "id long, body string, rating double, at timestamp, level string"
 frame = spark.createDataFrame(rows, schema)
 columns = {"review_id": "id", "text": "body", "created_at": "at"}
@@ -49,7 +49,7 @@ print(json.dumps({
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-def test_two_executors_score_a_table_with_a_shops_own_model(tmp_path):
+def test_two_executors_score_a_table_with_a_shops_own_model_and_themes(tmp_path):
     python = tmp_path / "env/bin/python"
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment |= {"PYSPARK_PYTHON": str(python), "SPARK_LOCAL_IP": "127.0.0.1"}
@@ -69,13 +69,16 @@ def test_two_executors_score_a_table_with_a_shops_own_model(tmp_path):
     environment |= {"SPARK_HOME": str(home), "SPARK_SCALA_VERSION": "2.13"}
     (tmp_path / "bundle").mkdir()
     model = variant(tmp_path / "bundle", recipe="shop")
+    themes = '[themes."本店售后"]\nreplaces = ["客服"]\n[watch]\nwords = ["鼓包"]'
+    (tmp_path / "bundle/themes.toml").write_text(themes, "utf-8")
 
     result = json.loads(run(python, "-c", JOB).splitlines()[-1])
 
     rows = result["rows"]
     assert (result["executors"], result["ids"]) == (2, None)
     assert [row["review_id"] for row in rows] == [str(n) for n in range(600)]
-    assert [row.get("alert") for row in rows] == ["fake_positive", None, None] * 200
+    assert [row.get("alert") for row in rows] == ["fake_positive", None, None, "urgent"] * 150
+    assert "本店售后" in [opinion.get("theme") for opinion in rows[0]["opinions"]]
     assert {(row["model"], row["input_level"], row["created_at"]) for row in rows} == {
         (model, "mine", "2026-05-01T05:00:00.000-04:00")
     }
