@@ -9,7 +9,8 @@ import orjson
 from zhenping import Scorer
 from zhenping_consumer import metrics
 from zhenping_consumer.copier import alert_records
-from zhenping_consumer.decoding import Change, Decoder, InvalidRecordError
+from zhenping_consumer.decoding import Change, InvalidRecordError
+from zhenping_consumer.decoding.kafka_log import input_decoder
 from zhenping_consumer.letters import Letter
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import LARGEST_MESSAGE, Message, Record, size_of
@@ -35,7 +36,7 @@ class BatchScorer:
         self._scorer, self._in_batch = scorer, scorer()
         self._topic_id: str | None = None
         self._settings = settings
-        self._decoder = Decoder(settings)
+        self._decoder = input_decoder(settings)
 
     def score(
         self,
@@ -53,7 +54,7 @@ class BatchScorer:
             for record in records:
                 wanted = rows.get(id(record)) if rows else None
                 try:
-                    found: Sequence[Change] = decode(record.key, record.value, record.headers)
+                    found: Sequence[Change] = decode(record, topic_id)
                 except InvalidRecordError as error:
                     found = error.changes
                     bad = [row for row in error.rows or wanted or () if not wanted or row in wanted]

@@ -9,7 +9,8 @@ from zhenping import BundleError
 from zhenping_alerts import check_redis
 from zhenping_consumer.copier.turn import copier_group
 from zhenping_consumer.dead import replay_group
-from zhenping_consumer.decoding import Change, Decoder, InvalidRecordError
+from zhenping_consumer.decoding import Change, InvalidRecordError
+from zhenping_consumer.decoding.kafka_log import input_decoder
 from zhenping_consumer.delivery import open_transactions
 from zhenping_consumer.reading import read
 from zhenping_consumer.settings import ConsumerSettings
@@ -130,14 +131,14 @@ def _mapping(settings: ConsumerSettings, admin: Admin) -> str:
         for where, end in admin.end_offsets(settings.topic_input).items()
         if end > starts[where]
     }
-    decoder = Decoder(settings)
+    decoder = input_decoder(settings)
     changes: list[Change] = []
     problems = []
     count = 0
     for record in (record for records in read(settings, newest) for record in records):
         count += 1
         try:
-            changes += decoder.decode(record.key, record.value, record.headers)
+            changes += decoder.decode(record)
         except InvalidRecordError as error:
             problems.append(f"partition {record.partition}, offset {record.offset}: {error}")
     if not count:

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from zhenping import Review, Scorer
-from zhenping_consumer.decoding import Decoder, InvalidRecordError
+from zhenping_consumer.decoding import InvalidRecordError
+from zhenping_consumer.decoding.history import History
+from zhenping_consumer.decoding.kafka_log import input_decoder
 from zhenping_consumer.reading import read
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import Admin, Record
@@ -65,7 +67,7 @@ def shadow(
     settings: ConsumerSettings, current: Scorer, candidate: Scorer, sample: int
 ) -> Comparison:
     """Over about `sample` records. Raises ZhenpingError if they hold no review."""
-    comparison, decoder = Comparison(current.model, candidate.model), Decoder(settings)
+    comparison, decoder = Comparison(current.model, candidate.model), input_decoder(settings)
     for records in _newest(settings, sample):
         reviews = list(_reviews(records, decoder, comparison))
         answers = (map(Answer.of, model.score_records(reviews)) for model in (current, candidate))
@@ -93,10 +95,10 @@ def _newest(settings: ConsumerSettings, sample: int) -> Iterator[list[Record]]:
     return read(settings, tails)
 
 
-def _reviews(records: Iterable[Record], decoder: Decoder, into: Comparison) -> Iterator[Review]:
+def _reviews(records: Iterable[Record], decoder: History, into: Comparison) -> Iterator[Review]:
     for record in records:
         try:
-            changes = decoder.decode(record.key, record.value, record.headers)
+            changes = decoder.decode(record)
         except InvalidRecordError as error:
             into.invalid_records += 1
             changes = list(error.changes)

@@ -5,8 +5,8 @@ from threading import Event
 import pytest
 
 from tests.consumer.shop import CLIENTS, Shop, review, shipped_scorer
-from zhenping_consumer import batch, delivery
-from zhenping_consumer.decoding import DecoderOutageError
+from zhenping_consumer import delivery
+from zhenping_consumer.decoding import Decoder, DecoderOutageError
 from zhenping_consumer.service import consume
 from zhenping_runtime.kafka import KafkaError
 
@@ -62,14 +62,14 @@ def test_stopping_after_a_failed_commit_leaves_no_transaction_open(settings, mon
 
 def test_records_wait_out_a_registry_outage_and_are_not_dead_letters(settings, monkeypatch):
     shop, outages = Shop(settings), [DecoderOutageError("down")] * 2
-    decode = batch.Decoder.decode
+    decode = Decoder.decode
 
     def flaky(self, key, value, headers):
         if outages and b"r2" in value:
             raise outages.pop()
         return decode(self, key, value, headers)
 
-    monkeypatch.setattr(batch.Decoder, "decode", flaky)
+    monkeypatch.setattr(Decoder, "decode", flaky)
     shop.send(review("r1"), review("r2"))
     shop.consume()
     assert (outages, shop.scored_ids(), shop.records("dead")) == ([], ["r1", "r2"], [])

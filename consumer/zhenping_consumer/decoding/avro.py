@@ -8,28 +8,19 @@ from uuid import UUID
 
 import fastavro
 import orjson
-from fastavro.read import LOGICAL_READERS
 
+from zhenping_consumer.decoding.avro_types import Conversions, Convert, without_logical_types
 from zhenping_consumer.decoding.changes import (
     DecoderOutageError,
     Headers,
     InvalidRecordError,
     Row,
 )
-from zhenping_consumer.decoding.debezium import exact_number
+from zhenping_consumer.decoding.debezium import is_envelope
 from zhenping_consumer.decoding.registry import Registry
 from zhenping_consumer.decoding.settings import InputSettings
 
-_ID_HEADER = "__value_schema_id"
 _ID_BYTES = {b"\x00": 4, b"\x01": 16}
-
-
-def _read_decimal(data: bytes, writer_schema: Any, reader_schema: object) -> str:
-    return exact_number(data, writer_schema.get("scale", 0))
-
-
-# fastavro's own reader takes time that grows with the square of a decimal's length.
-LOGICAL_READERS["bytes-decimal"] = LOGICAL_READERS["fixed-decimal"] = _read_decimal
 
 
 class AvroReader:
@@ -37,40 +28,60 @@ class AvroReader:
         self._registry = Registry(settings)
         self._schema = lru_cache(maxsize=256)(self._load_schema)
 
-    def read(self, value: bytes, headers: Headers) -> Any:
-        payload = BytesIO(value)
-        in_header = next((v for name, v in headers if name == _ID_HEADER and v), None)
+    def read_key(self, key: bytes, headers: Headers) -> Any:
+        name, content = self._read(key, headers, "__key_schema_id")
+        return {"schema": {"name": name}, "payload": content}
+
+    def read_value(self, value: bytes, headers: Headers) -> Any:
+        """One of Debezium's comes wrapped as in its JSON. Another's table is its type's name."""
+        name, content = self._read(value, headers, "__value_schema_id")
+        if not isinstance(content, dict):
+            return content
+        if name.endswith(".Value") or is_envelope(content):
+            return {"schema": {"name": name}, "payload": content}
+        return content | {"@table": name.rpartition(".")[2]}
+
+    def _read(self, data: bytes, headers: Headers, id_header: str) -> tuple[str, Any]:
+        """The name of the record's type, and the record."""
+        payload = BytesIO(data)
+        in_header = next((v for name, v in headers if name == id_header and v), None)
         source = BytesIO(in_header) if in_header else payload
         size = _ID_BYTES.get(source.read(1), 0)
         schema_id = source.read(size)
         if not size or len(schema_id) < size:
             raise InvalidRecordError("wrong_format", "not Confluent Avro: it has no schema id")
-        schema = self._schema(schema_id)
+        schema, convert, name = self._schema(schema_id)
         try:
-            message = fastavro.schemaless_reader(payload, schema)
+            holder: Any = fastavro.schemaless_reader(payload, schema, return_record_name=True)
         except Exception as error:
             # fastavro has no error type of its own for damaged data, and its messages quote it.
             problem = f"the payload does not match its schema ({type(error).__name__})"
             raise InvalidRecordError("invalid_avro", problem) from None
-        if payload.tell() != len(value):
+        if payload.tell() != len(data):
             raise InvalidRecordError("invalid_avro", "the payload is longer than its schema")
-        return message
+        content = holder["content"]
+        return content[0] if isinstance(content, tuple) else name, convert(content)
 
-    def _load_schema(self, schema_id: bytes) -> Any:
+    def _load_schema(self, schema_id: bytes) -> tuple[Any, Convert, str]:
         is_guid = len(schema_id) == 16
         name = f"guids/{UUID(bytes=schema_id)}" if is_guid else f"ids/{int.from_bytes(schema_id)}"
         named: Row = {}
         try:
-            schema = self._parsed(f"schemas/{name}", named, set())
+            # Only a parsed record remembers the types that it refers to, and a union does not.
+            field = {"name": "content", "type": self._fetched(f"schemas/{name}", named, set())}
+            holder = {"type": "record", "name": "ZhenpingHolder", "fields": [field]}
+            schema: Any = fastavro.parse_schema(holder, named)
             _takes_bytes(schema, named, {})
+            content = schema["fields"][0]["type"]
+            convert = Conversions(named).of(content)
         except (InvalidRecordError, DecoderOutageError):
             raise
         except Exception as error:
             problem = f"schemas/{name} is not an Avro schema that can be read: {error}"
             raise InvalidRecordError("unknown_schema", problem) from None
-        return schema
+        return schema, convert, content.get("name", "") if isinstance(content, dict) else ""
 
-    def _parsed(self, path: str, named: Row, seen: set[str]) -> Any:
+    def _fetched(self, path: str, named: Row, seen: set[str]) -> Any:
         """Fetches a schema, after those that it refers to, whose types gather in `named`."""
         seen.add(path)
         entry = self._registry.fetch(path)
@@ -79,8 +90,8 @@ class AvroReader:
         for reference in entry.get("references") or ():
             subject = quote(reference["subject"], safe="")
             if (other := f"subjects/{subject}/versions/{reference['version']}") not in seen:
-                self._parsed(other, named, seen)
-        return fastavro.parse_schema(orjson.loads(entry["schema"]), named)
+                fastavro.parse_schema(self._fetched(other, named, seen), named)
+        return without_logical_types(orjson.loads(entry["schema"]))
 
 
 def _takes_bytes(schema: Any, named: Row, records: dict[str, bool | None]) -> bool:

@@ -1,6 +1,6 @@
 """What decoding a record can come to: changes, an invalid record, or an outage."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -42,6 +42,10 @@ class RowEvent:
     is_update: bool = False
     database: object = None
     table: object = None
+    missing: Set[str] = frozenset()
+    """Columns that the row may have and the event leaves out, as in a delete by key."""
+    seconds: float | None = None
+    """When it happened, if the zone of the row's times is in doubt. 0 if that is not known."""
 
 
 class InvalidRecordError(ZhenpingError):
@@ -57,6 +61,10 @@ class InvalidRecordError(ZhenpingError):
         self.reason = reason
         self.changes = changes
         self.rows = rows
+
+
+class PartialRowError(InvalidRecordError):
+    """The record holds too little of a row. The earlier records may hold the rest."""
 
 
 class DecoderOutageError(ZhenpingError):

@@ -1,105 +1,156 @@
-"""Debezium's envelope, and the way it encodes times and decimals."""
+"""Debezium's events, in their envelope or flattened to the row by ExtractNewRecordState."""
 
-from base64 import b64decode
-from datetime import datetime, timedelta
-from decimal import Decimal
+from collections.abc import Callable
 from typing import Any
 
+from zhenping_consumer.decoding import encodings, mongodb
 from zhenping_consumer.decoding.changes import InvalidRecordError, Row, RowEvent
+from zhenping_consumer.decoding.columns import Columns, column_of
+from zhenping_consumer.decoding.keys import deletion_by_key, table_of
 from zhenping_consumer.decoding.settings import InputSettings
+from zhenping_schemas.paths import spelling
 
-MAX_DECIMAL_BYTES = 64
-_EPOCH = datetime(1970, 1, 1)
-# These count from 1970 on the database's wall clock, not in UTC.
-_NANOSECONDS_PER_TICK = {
-    "io.debezium.time.Date": 86_400 * 10**9,
-    "io.debezium.time.Timestamp": 10**6,
-    "io.debezium.time.MicroTimestamp": 10**3,
-    "io.debezium.time.NanoTimestamp": 1,
-    "org.apache.kafka.connect.data.Date": 86_400 * 10**9,
-    "org.apache.kafka.connect.data.Timestamp": 10**6,
-}
+# What stands for a long PostgreSQL value that an update left as it was.
+_UNAVAILABLE = "__debezium_unavailable_value"
+Types = dict[str, Row] | None
+"""Each column's schema, or None for an event that has none."""
+
+
+def is_envelope(payload: Row) -> bool:
+    return "op" in payload and not payload.keys().isdisjoint(("before", "after", "source"))
+
+
+def is_flattened(row: Row) -> bool:
+    return "__deleted" in row or "__op" in row
 
 
 class Debezium:
-    def __init__(self, settings: InputSettings) -> None:
-        self._time_column = settings.path("created_at")
+    def __init__(self, settings: InputSettings, columns: Columns) -> None:
+        self._columns = columns
         self._wall_clock = settings.debezium_times == "wall-clock"
+        self._is_avro = settings.input_format == "avro"
+        self._has_stars = not settings.rating_map
 
-    def events(self, message: Row) -> list[RowEvent | None]:
-        schema = message.get("schema")
-        payload = message.get("payload", message)
-        if payload is None:
+    def events(self, payload: Row, schema: Any, key: Callable[[], Row]) -> list[RowEvent | None]:
+        """`key` reads the record's key, which only a delete or a partial row needs."""
+        if is_envelope(payload) or payload.keys() == {"op"}:
+            return self._enveloped(payload, schema, key)
+        if self._columns.text in payload or is_flattened(payload):
+            return [self.flattened(payload, schema, key)]
+        # A heartbeat, a schema change or a transaction boundary.
+        if payload.keys() == {"ts_ms"} or "ddl" in payload or "data_collections" in payload:
             return []
-        if not isinstance(payload, dict) or not isinstance(payload.get("op"), str):
-            if isinstance(payload, dict) and _is_bookkeeping(payload):
-                return []
-            raise InvalidRecordError("wrong_format", "not a Debezium event: it has no op")
-        operation = payload["op"]
+        problem = f"neither a Debezium event nor a row with the column {self._columns.text}"
+        raise InvalidRecordError("wrong_format", problem)
+
+    def flattened(self, payload: Row, schema: Any, key: Callable[[], Row]) -> RowEvent:
+        types, operation = encodings.connect_columns(schema), payload.get("__op")
+        row = self._decoded(payload, types, is_document="_id" in payload)
+        if operation == "d" or spelling(payload.get("__deleted")) in ("true", "1"):
+            event = self._deleted(row, types, key)
+        else:
+            event = self._written(None, row, operation not in ("c", "r"))
+        event.database = payload.get("__db", payload.get("__source_db"))
+        event.table = payload.get("__table", payload.get("__source_table", table_of(schema)))
+        if types is None:
+            event.seconds = self._seconds(payload.get("__source_ts_ms"), operation)
+        return event
+
+    def _enveloped(
+        self, payload: Row, schema: Any, key: Callable[[], Row]
+    ) -> list[RowEvent | None]:
+        operation, source = payload["op"], payload.get("source")
         if operation in ("t", "m"):
             return []
         if operation not in ("c", "r", "u", "d"):
             raise InvalidRecordError("wrong_format", "Debezium's op must be c, r, u, d, t or m")
-        try:
-            types = _column_types(schema)
-            before = self._decoded(payload.get("before"), types)
-            after = self._decoded(payload.get("after"), types)
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
-            problem = "a time or a decimal does not match the event's schema"
-            raise InvalidRecordError("invalid_field", problem) from None
-        if (before if operation == "d" else after) is None:
-            return [None]
-        source = payload.get("source")
-        origin = (source.get("db"), source.get("table")) if isinstance(source, dict) else ()
-        return [RowEvent(before, None if operation == "d" else after, operation == "u", *origin)]
+        source = source if isinstance(source, dict) else {}
+        types = encodings.connect_columns((encodings.connect_columns(schema) or {}).get("after"))
+        if "collection" in source or isinstance(payload.get("after"), str):
+            event = self._of_mongodb(payload, key)
+        else:
+            before, after = (
+                self._decoded(row, types) if isinstance(row, dict) else None
+                for row in (payload.get("before"), payload.get("after"))
+            )
+            if operation != "d":
+                event = None if after is None else self._written(before, after, operation == "u")
+            elif before and source.get("connector") not in (None, "postgresql"):
+                event = RowEvent(before, None)
+            else:
+                event = self._deleted(before or {}, types, key)
+        if event:
+            event.database = source.get("db")
+            event.table = source.get("table", source.get("collection"))
+            if types is None:
+                event.seconds = self._seconds(source.get("ts_ms"), operation)
+        return [event]
 
-    def _decoded(self, row: Any, types: dict[str, Row] | None) -> Row | None:
-        if not isinstance(row, dict):
+    def _of_mongodb(self, payload: Row, key: Callable[[], Row]) -> RowEvent | None:
+        before, after = (mongodb.document(payload.get(side)) for side in ("before", "after"))
+        is_update = payload["op"] == "u"
+        if after is not None:
+            changed = (
+                mongodb.changed_fields(payload.get("updateDescription")) if is_update else None
+            )
+            # A like leaves the review as it was, which only the description can tell.
+            is_same = changed and self._columns.edited.isdisjoint(map(column_of, changed))
+            return RowEvent(before or (after if is_same else None), after, is_update)
+        # The key's "id" is the document's _id, whatever field has that name.
+        named = {name: value for name, value in key().items() if name != "id"}
+        if payload["op"] == "d":
+            return RowEvent(before, None) if before else deletion_by_key(named, self._columns)
+        if (changed := mongodb.changed_fields(payload.get("updateDescription"))) is None:
             return None
-        if types is not None:
-            return row | {
-                name: _typed(row[name], column)
-                for name, column in types.items()
-                if row.get(name) is not None
+        missing = (self._columns.expected | {self._columns.rating}) - {*named, *changed}
+        return RowEvent(None, named | changed, True, missing=missing)
+
+    def _written(self, before: Row | None, after: Row, is_update: bool) -> RowEvent:
+        event = RowEvent(before, after, is_update)
+        if _UNAVAILABLE in after.values():
+            left_out = {name for name, value in after.items() if value == _UNAVAILABLE}
+            old = before or {}
+            event.missing = {name for name in left_out if old.get(name) in (None, "", _UNAVAILABLE)}
+            event.after = {
+                name: old[name] if name in left_out else value
+                for name, value in after.items()
+                if name not in event.missing
             }
-        time = row.get(self._time_column)
-        if self._wall_clock and type(time) is int and time >= 10**11:
-            # With no schema, the size gives the unit: each is right from 1973 to 5138.
-            tick = 10**6 if time < 10**14 else 10**3 if time < 10**17 else 1
-            return row | {self._time_column: _wall_clock_time(time * tick)}
+            event.missing &= self._columns.used
+        return event
+
+    def _deleted(self, old: Row, types: Types, key: Callable[[], Row]) -> RowEvent:
+        """By default PostgreSQL logs only the key, and the other columns hold their defaults."""
+        columns = self._columns
+        text = old.get(columns.text)
+        if columns.text not in old and len(old) > 1:
+            return RowEvent(old, None, missing=columns.expected - old.keys())
+        if types and text and text != types.get(columns.text, {}).get("default"):
+            return RowEvent(old, None)
+        named = key()
+        trusted = [columns.id, columns.product] + ([] if named else [columns.shop])
+        kept = {name: old[name] for name in trusted if old.get(name) not in (None, "", 0, "0")}
+        return deletion_by_key(kept | named, columns)
+
+    def _decoded(self, row: Row, types: Types, is_document: bool = False) -> Row:
+        if self._is_avro:
+            return row
+        row, columns = dict(row), self._columns
+        for name in columns.used & row.keys():
+            value = row[name]
+            if types is not None:
+                row[name] = encodings.connect_value(value, types.get(name, {}), not is_document)
+            elif name in columns.times:
+                wall_clock = self._wall_clock and not is_document
+                row[name] = encodings.guessed_time(encodings.self_evident(value), wall_clock)
+            elif isinstance(value, dict):
+                row[name] = encodings.self_evident(value)
+            elif name == columns.rating and self._has_stars:
+                row[name] = encodings.guessed_stars(value)
         return row
 
-
-def _is_bookkeeping(payload: Row) -> bool:
-    """A heartbeat, a schema change or a transaction boundary."""
-    return payload.keys() == {"ts_ms"} or "ddl" in payload or "data_collections" in payload
-
-
-def _column_types(schema: Any) -> dict[str, Row] | None:
-    """The columns that have an encoding of their own. None when the event lists no columns."""
-    for part in (schema or {}).get("fields") or ():
-        if part.get("field") == "after" and part.get("fields"):
-            return {column["field"]: column for column in part["fields"] if "name" in column}
-    return None
-
-
-def _typed(value: Any, column: Row) -> Any:
-    name = column["name"]
-    if name in _NANOSECONDS_PER_TICK and type(value) is int:
-        return _wall_clock_time(value * _NANOSECONDS_PER_TICK[name])
-    if name == "org.apache.kafka.connect.data.Decimal" and isinstance(value, str):
-        return exact_number(b64decode(value), int(column["parameters"]["scale"]))
-    if name == "io.debezium.data.VariableScaleDecimal":
-        return exact_number(b64decode(value["value"]), value["scale"])
-    return value
-
-
-def _wall_clock_time(nanoseconds: int) -> datetime:
-    return _EPOCH + timedelta(microseconds=nanoseconds // 1000)
-
-
-def exact_number(unscaled: bytes, scale: int) -> str:
-    """A decimal from its two's-complement bytes, as text, so that a long id keeps its digits."""
-    if len(unscaled) > MAX_DECIMAL_BYTES or abs(scale) > 3 * MAX_DECIMAL_BYTES:
-        raise ValueError("the decimal is too long")
-    return format(Decimal(f"{int.from_bytes(unscaled, signed=True)}e{-scale}"), "f")
+    def _seconds(self, milliseconds: object, operation: object) -> float | None:
+        """With no schema, a number could be a DATETIME's wall clock or a BIGINT of Unix time."""
+        if self._is_avro or type(milliseconds) is not int:
+            return None
+        return 0 if operation == "r" else milliseconds / 1000

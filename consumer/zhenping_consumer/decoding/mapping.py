@@ -3,13 +3,20 @@
 import orjson
 from pydantic import ValidationError
 
-from zhenping_consumer.decoding.changes import Change, InvalidRecordError, Row, RowEvent
+from zhenping_consumer.decoding.changes import (
+    Change,
+    InvalidRecordError,
+    PartialRowError,
+    Row,
+    RowEvent,
+)
+from zhenping_consumer.decoding.columns import Columns, column_of
 from zhenping_consumer.decoding.settings import InputSettings
+from zhenping_consumer.decoding.zones import Zones
 from zhenping_schemas.paths import ABSENT, getter, spelling
 from zhenping_schemas.review import FIELD_NAMES, UNREADABLE, Review, describe_problems
+from zhenping_schemas.values import is_blank
 
-# What Debezium sends for a long PostgreSQL value that an update left as it was.
-_UNAVAILABLE = "__debezium_unavailable_value"
 # A deleted row may come as its key alone, perhaps with the column that shards its table.
 _KEY_COLUMNS = 2
 
@@ -17,9 +24,12 @@ _KEY_COLUMNS = 2
 class Mapping:
     """Applies the field mapping, the rating map, the row filter and the pass-through list."""
 
-    def __init__(self, settings: InputSettings) -> None:
+    def __init__(self, settings: InputSettings, columns: Columns) -> None:
+        self._columns, self._zones = columns, Zones(settings)
         self._paths: dict[str, str] = {n: settings.path(n) for n in FIELD_NAMES}
-        self._fields = [(name, getter(path)) for name, path in self._paths.items()]
+        self._plain = [(name, path) for name, path in self._paths.items() if "." not in path]
+        self._nested = [(name, getter(path)) for name, path in self._paths.items() if "." in path]
+        self._validate = Review.__pydantic_validator__.validate_python
         self._extra = [(path, getter(path)) for path in settings.pass_through]
         self._ratings = {spelling(key): stars for key, stars in settings.rating_map.items()}
         self._context = settings.review_context()
@@ -29,30 +39,51 @@ class Mapping:
         }
         self._databases = wanted.pop("@database", None)
         self._tables = wanted.pop("@table", None)
-        self._conditions = [(getter(path), values) for path, values in wanted.items()]
+        self._conditions = [(column_of(path), getter(path), wanted[path]) for path in wanted]
+        self.zero_filter = {path: 0 for path, values in wanted.items() if "0" in values}
+        """The columns that must be 0, such as is_deleted, for which that is the likely default."""
 
     def changes(self, event: RowEvent) -> list[Change]:
-        """Raises InvalidRecordError."""
-        if (self._tables is not None and spelling(event.table) not in self._tables) or (
-            self._databases is not None and spelling(event.database) not in self._databases
-        ):
+        """Raises InvalidRecordError: a PartialRowError if the event alone is too little."""
+        if not self.is_of_wanted_table(event):
+            # A tombstone may not say which table it comes from.
+            if event.after is None and event.missing and self._is_of_unknown_origin(event):
+                raise self._partial("the delete does not name its table")
             return []
         before, after = event.before, event.after
         if after is None:
             assert before is not None
-            return [self._deleted(before)] if self._was_wanted(before) else []
-        if not self._is_wanted(after):
+            return [self._deleted(before, event)] if self._may_be_wanted(before, event) else []
+        if not self._may_be_wanted(after, event):
             # A row that leaves the filter, as in a soft delete, is gone for us.
-            return [self._deleted(before)] if before and self._is_wanted(before) else []
-        values = self._values(after)
-        old = self._values(before) if before and self._is_wanted(before) else {}
-        if event.is_update and (not _restore_unavailable(values, old) or values == old):
+            has_left = self._was_wanted(after, event)
+            return [self._deleted(self._old_identity(event) or after, event)] if has_left else []
+        if event.missing and event.is_update:
+            if self._old_identity(event) or self._is_edited(event):
+                raise self._partial(f"the update leaves out {', '.join(sorted(event.missing))}")
             return []
-        change = Change("written", self._review(values), self._passed_through(after))
-        if old.get("review_id") not in (None, values["review_id"]):
-            assert before is not None
-            return [self._deleted(before), change]
-        return [change]
+        values = self._values(after)
+        if before and event.is_update and self._may_be_wanted(before, event):
+            # A like often moves the row's time of update too.
+            if self._values(before) | {"updated_at": None} == values | {"updated_at": None}:
+                return []
+            if old := self._old_identity(event):
+                return [self._deleted(old, event), self._written(values, after, event)]
+        return [self._written(values, after, event)]
+
+    def is_of_wanted_table(self, event: RowEvent) -> bool:
+        return (self._tables is None or spelling(event.table) in self._tables) and (
+            self._databases is None or spelling(event.database) in self._databases
+        )
+
+    def identity(self, row: Row) -> tuple[str | None, str | None]:
+        """The row's review id and shop, as far as it has them."""
+        values = self._values(row)
+        review, shop = values.get("review_id"), values.get("shop_id")
+        return (
+            None if review is None else spelling(review),
+            None if shop is None else spelling(shop),
+        )
 
     def invalid(self, error: ValidationError) -> InvalidRecordError:
         """Says what is wrong with a review in the user's names."""
@@ -67,43 +98,83 @@ class Mapping:
             return InvalidRecordError("missing_field", f"{message} ({hint})")
         return InvalidRecordError("invalid_field", message)
 
-    def _is_wanted(self, row: Row) -> bool:
-        return not self._conditions or all(
-            spelling(get(row)) in values for get, values in self._conditions
+    def _is_of_unknown_origin(self, event: RowEvent) -> bool:
+        return (event.table is None and self._tables is not None) or (
+            event.database is None and self._databases is not None
         )
 
-    def _is_of_another_table(self, deleted: Row) -> bool:
-        text = self._paths["text"]
-        return len(deleted) > _KEY_COLUMNS and deleted.keys().isdisjoint((text, text.split(".")[0]))
+    def _may_be_wanted(self, row: Row, event: RowEvent) -> bool:
+        for column, get, values in self._conditions:
+            if column not in event.missing:
+                if spelling(get(row)) not in values:
+                    return False
+            elif event.after is None and self._is_of_another_table(row, event):
+                return False
+        return True
 
-    def _was_wanted(self, deleted: Row) -> bool:
-        # PostgreSQL may send only the key of a deleted row, which no condition can judge.
-        is_key = not (self._values(deleted).get("text") or self._is_of_another_table(deleted))
-        return is_key or self._is_wanted(deleted)
+    def _was_wanted(self, after: Row, event: RowEvent) -> bool:
+        if event.before:
+            return self._may_be_wanted(event.before, event)
+        # With no old values, any update of a review may be the one in which it left.
+        columns = {*map(column_of, after), *event.missing}
+        return event.is_update and columns >= {self._columns.text, *self._columns.filtered}
+
+    def _is_edited(self, event: RowEvent) -> bool:
+        before, after = event.before or {}, event.after or {}
+        changed = (name for name, value in after.items() if before.get(name, ABSENT) != value)
+        return not self._columns.edited.isdisjoint(map(column_of, changed))
+
+    def _old_identity(self, event: RowEvent) -> Row | None:
+        """The old row, if the update gave the review another id or moved it to another shop."""
+        if not (event.before and event.after):
+            return None
+        (old_id, old_shop), (new_id, new_shop) = map(self.identity, (event.before, event.after))
+        is_moved = old_shop != new_shop and self._columns.shop in event.before
+        return event.before if old_id is not None and (old_id != new_id or is_moved) else None
+
+    def _is_of_another_table(self, row: Row, event: RowEvent) -> bool:
+        if self._tables or not row.keys().isdisjoint((self._paths["text"], self._columns.text)):
+            return False
+        # An update with no old values holds only the key and what changed.
+        return bool(event.before) and len(row) > _KEY_COLUMNS
 
     def _values(self, row: Row) -> Row:
-        return {name: value for name, get in self._fields if (value := get(row)) is not ABSENT}
+        values = {name: row[path] for name, path in self._plain if path in row}
+        for name, get in self._nested:
+            if (value := get(row)) is not ABSENT:
+                values[name] = value
+        return values
 
-    def _review(self, values: Row) -> Review:
-        if self._ratings and values.get("rating") not in (None, ""):
-            values = values | {"rating": self._ratings.get(spelling(values["rating"]), UNREADABLE)}
+    def _review(self, values: Row, event: RowEvent, is_deleted: bool = False) -> Review:
+        if self._ratings and (rating := values.get("rating")) is not None:
+            unknown = None if is_blank(rating) else UNREADABLE
+            values["rating"] = self._ratings.get(spelling(rating), unknown)
         try:
-            return Review.model_validate(values, context=self._context)
+            review: Review = self._validate(values, context=self._context)
         except ValidationError as error:
             raise self.invalid(error) from None
+        self._zones.settle(review, event, is_deleted)
+        return review
 
-    def _deleted(self, row: Row) -> Change:
-        if self._is_of_another_table(row):
+    def _written(self, values: Row, row: Row, event: RowEvent) -> Change:
+        return Change("written", self._review(values, event), self._passed_through(row))
+
+    def _deleted(self, row: Row, event: RowEvent) -> Change:
+        if self._is_of_another_table(row, event):
             # Its id could be a review's too, whose alert must stay.
             message = f"a deleted row has no {self._paths['text']} (check ZHENPING_ROW_FILTER)"
             raise InvalidRecordError("missing_field", message)
         values = self._values(row) | {"text": "", "follow_up": None}
-        try:
-            review = self._review(values)
-        except InvalidRecordError:
-            # The id is enough: a bad column must not keep a deleted review's alert alive.
-            review = self._review({k: values[k] for k in ("review_id", "text") if k in values})
+        if event.missing and "review_id" not in values:
+            raise self._partial(f"the delete leaves out {self._paths['review_id']}")
+        review = self._review(values, event, is_deleted=True)
+        # What a deleted row held says nothing about the mapping.
+        review.unreadable = ()
         return Change("deleted", review, self._passed_through(row))
+
+    def _partial(self, problem: str) -> PartialRowError:
+        remedy = "have the database log whole rows: binlog_row_image=FULL, REPLICA IDENTITY FULL"
+        return PartialRowError("unavailable_value", f"{problem} ({remedy})")
 
     def _passed_through(self, row: Row) -> Row | None:
         if not self._extra:
@@ -122,18 +193,3 @@ def _plain(value: object) -> str:
     if isinstance(value, bytes):
         return value.hex()
     return str(value)
-
-
-def _restore_unavailable(values: Row, old: Row) -> bool:
-    """Fills in unchanged texts from the old row. False if there is then no text to score."""
-    lost = []
-    for name in ("text", "follow_up"):
-        if values.get(name) == _UNAVAILABLE:
-            if old.get(name) in (None, "", _UNAVAILABLE):
-                lost.append(name)
-            values[name] = None if name in lost else old[name]
-    if lost and (values.get("text") or values.get("follow_up")):
-        # Scoring the other half alone could withdraw a true alert.
-        message = f"the update leaves out the {lost[0]}: set REPLICA IDENTITY FULL on the table"
-        raise InvalidRecordError("unavailable_value", message)
-    return not lost

@@ -1,6 +1,6 @@
 """The settings that say how to read a shop's topic."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     Field,
@@ -13,13 +13,16 @@ from pydantic import (
 from zhenping_schemas.mapping import DottedPath, MappingSettings
 
 Scalar = bool | int | str | None
+TimeField = Literal["created_at", "updated_at"]
+TIME_FIELDS: tuple[TimeField, ...] = get_args(TimeField)
 
 
 class InputSettings(MappingSettings):
     input_format: Literal["json", "canal", "debezium", "maxwell", "avro"] = "json"
     row_filter: dict[DottedPath, Scalar | list[Scalar]] = Field(default={})
-    tombstones: Literal["ignore", "delete"] = "ignore"
+    tombstones: Literal["ignore", "delete"] = "delete"
     debezium_times: Literal["wall-clock", "epoch"] = "wall-clock"
+    utc_fields: list[TimeField] | None = None
     max_record_bytes: Annotated[int, Field(gt=0)] = 1024 * 1024
     schema_registry_url: Annotated[str, StringConstraints(pattern=r"^https?://[^@]+$")] | None = (
         None

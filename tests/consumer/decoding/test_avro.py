@@ -45,6 +45,17 @@ VALUES = {
     "tags": ["a"],
 }
 ENVELOPE = record("Envelope", before=["null", "Review"], after=["null", "Review"], op="string")
+DATETIME = {"type": "long", "logicalType": "timestamp-millis"}
+TABLE = record(
+    "db.shop.review.Value",
+    review_id="long",
+    text="string",
+    rating=["null", record("VariableScaleDecimal", scale="int", value="bytes")],
+    created_at=["null", DATETIME | {"connect.name": "org.apache.kafka.connect.data.Timestamp"}],
+    updated_at={"type": "long", "connect.name": "io.debezium.time.MicroTimestamp"},
+)
+KEY = record("db.shop.review.Key", review_id="long")
+ORDER = record("Order", total="int")
 GUID = uuid.UUID(int=7)
 ANSWERS = {
     "/schemas/ids/1": {"schema": json.dumps(REVIEW)},
@@ -57,6 +68,16 @@ ANSWERS = {
     "/schemas/ids/3": {"schema": json.dumps(record("A", x={"type": "array", "items": "null"}))},
     "/schemas/ids/4": {"schema": json.dumps(record("Node", next=["null", "Node"]))},
     "/schemas/ids/5": {"schema": "message Review {}", "schemaType": "PROTOBUF"},
+    "/subjects/order/versions/1": {"schema": json.dumps(ORDER)},
+    "/schemas/ids/6": {
+        "schema": '["Order", "Review"]',
+        "references": [
+            {"name": "Order", "subject": "order", "version": 1},
+            {"name": "Review", "subject": "shop/review", "version": 3},
+        ],
+    },
+    "/schemas/ids/7": {"schema": json.dumps(TABLE)},
+    "/schemas/ids/8": {"schema": json.dumps(KEY)},
 }
 
 
@@ -91,6 +112,10 @@ def registry():
 
 @pytest.fixture
 def decoder(registry):
+    return decoder_of(registry)
+
+
+def decoder_of(registry, **settings):
     return Decoder(
         InputSettings(
             input_format="avro",
@@ -98,6 +123,7 @@ def decoder(registry):
             schema_registry_username="user",
             schema_registry_password="s3cret",
             pass_through=["tags"],
+            **settings,
         )
     )
 
@@ -140,6 +166,36 @@ def test_a_debezium_envelope_with_a_referenced_schema_is_unpacked(decoder):
     assert (change.kind, change.review.review_id) == ("deleted", "900000000000000001")
 
 
+def test_a_union_of_references_is_read_and_its_other_types_can_be_filtered_out(registry):
+    decoder = decoder_of(registry, row_filter={"@table": "Review"})
+    [change] = decoder.decode(None, framed(6, b"\x02" + PAYLOAD))
+    assert (change.review.text, change.review.rating) == ("很好", 5)
+    assert decoder.decode(None, framed(6, b"\x00\x02")) == []
+
+
+def test_debeziums_times_are_on_the_wall_clock_and_its_key_names_a_review(decoder):
+    row = {"review_id": 7, "text": "很好", "rating": {"scale": 1, "value": b"\x28"}}
+    row |= {"created_at": 1777626300_000, "updated_at": 1777626360_000_000}
+    key = framed(8, encoded(KEY, row))
+    [change] = decoder.decode(key, framed(7, encoded(TABLE, row)))
+    assert change.review.model_dump(mode="json", exclude_none=True) == {
+        "review_id": "7",
+        "text": "很好",
+        "rating": 4,
+        "created_at": "2026-05-01T09:05:00+08:00",
+        "updated_at": "2026-05-01T09:06:00+08:00",
+    }
+    [change] = decoder.decode(key, None)
+    assert (change.kind, change.review.review_id) == ("deleted", "7")
+
+
+@pytest.mark.timeout(20)
+def test_a_huge_decimal_and_an_impossible_time_cost_only_their_fields(decoder):
+    rating, time = encoded("bytes", b"\x77" * 10**6), b"\x02" + encoded("long", 2**62)
+    [change] = decoder.decode(None, framed(1, b"\x02\x00" + rating + time + b"\x00"))
+    assert change.review.unreadable == ("rating", "created_at")
+
+
 @pytest.mark.parametrize(
     "trouble", [(503, b""), (401, b""), (404, b"<html>"), (200, b"<html>"), (None, b"")]
 )
@@ -164,10 +220,6 @@ BAD_RECORDS = {
     "endless number": (framed(1, b"\xff" * 10**6), "invalid_avro"),
     "huge string": (framed(1, b"\x02" + HUGE), "invalid_avro"),
     "huge list": (framed(1, b"\x02\x00\x02\x32\x00" + HUGE + b"\x00" * 1000), "invalid_avro"),
-    "huge decimal": (
-        framed(1, b"\x02\x00" + encoded("bytes", b"\x77" * 10**6) + b"\x00\x00"),
-        "invalid_avro",
-    ),
     "endless nulls": (framed(3, HUGE), "unknown_schema"),
     "endless nesting": (framed(4, b"\x02" * 10**6), "unknown_schema"),
 }

@@ -76,13 +76,16 @@ class TestChangeStreams:
         ("changed", "expected"),
         [
             ({"likes": 3}, []),
+            ({"likes": 3, "updated_at": "2026-05-02 10:00:00"}, []),
+            ({"shop_id": 2}, [("deleted", "1"), ("written", "1")]),
             ({"content": "坏了"}, [("written", "1")]),
             ({"star": 1}, [("written", "1")]),
             ({"id": 2}, [("deleted", "1"), ("written", "2")]),
         ],
     )
     def test_an_update_counts_only_if_it_touches_the_review(self, input_format, changed, expected):
-        message = update(input_format, ROW, ROW | changed)
+        row = ROW | {"shop_id": 1, "updated_at": None}
+        message = update(input_format, row, row | changed)
         assert kinds(decode(message, input_format, pass_through=["likes"])) == expected
 
     def test_other_tables_are_passed_over(self, input_format):
@@ -112,7 +115,7 @@ class TestChangeStreams:
         visible = {"row_filter": {"hidden": False}}
         results = [
             kinds(decode(update(input_format, *rows), input_format, **visible))
-            for rows in [(shown, hidden), (hidden, hidden), (hidden, shown)]
+            for rows in [(shown, hidden), (hidden, hidden | {"star": 1}), (hidden, shown)]
         ]
         assert results == [[("deleted", "1")], [], [("written", "1")]]
 
@@ -123,7 +126,7 @@ class TestChangeStreams:
         assert "body: Field required (check ZHENPING_FIELDS" in str(error)
 
     def test_another_format_is_refused_rather_than_passed_over(self, input_format):
-        others = {"canal", "debezium", "maxwell", "jd_follow_up"} - {input_format}
+        others = {"canal", "debezium", "maxwell"} - {input_format}
         reasons = {refusal(lines(f"{other}.jsonl")[0], input_format).reason for other in others}
         assert reasons == {"wrong_format"}
 
@@ -131,10 +134,10 @@ class TestChangeStreams:
 def test_the_manuals_example_reads_a_canal_topic(tmp_path):
     page = (Path(__file__).parents[3] / "docs/inputs.md").read_text("utf-8")
     (tmp_path / "shop.toml").write_text(page.split("```")[1].removeprefix("toml"))
-    row = ROW | {"is_deleted": "0", "shop_id": "s1"}
+    row = ROW | {"is_deleted": "0", "buyer_id": "b1"}
     message = orjson.dumps({"table": "review", "type": "INSERT", "data": [row]})
     [change] = Decoder(load_settings(tmp_path / "shop.toml")).decode(None, message)
-    assert (change.review.text, change.extra) == ("很好", {"shop_id": "s1"})
+    assert (change.review.text, change.extra) == ("很好", {"buyer_id": "b1"})
 
 
 def test_a_follow_up_comes_under_the_same_id_which_keeps_its_digits():
@@ -184,12 +187,6 @@ class TestPlainJson:
         message = {"review_id": 1, "text": "", "created_at": "2026-07-01 09:00:00"}
         [change] = decode(message, fields=fields, time_zone="Europe/Berlin")
         assert change.review.created_at.isoformat() == "2026-07-01T09:00:00+02:00"
-
-
-def test_a_tombstone_deletes_only_when_asked_to():
-    assert Decoder(InputSettings()).decode(b"r1", None) == []
-    deleting = Decoder(InputSettings(tombstones="delete"))
-    assert kinds(deleting.decode(b"r1", None)) == [("deleted", "r1")]
 
 
 def test_the_rating_map_translates_and_counts_what_it_lacks():
@@ -283,14 +280,77 @@ class TestDebezium:
         message = {"op": "d", "before": {"id": 1, "star": 0, "content": "", "hidden": None}}
         assert kinds(decode(message, "debezium", row_filter={"hidden": 0})) == [("deleted", "1")]
 
-    def test_the_mark_for_an_unchanged_text_is_never_scored(self):
+    def test_an_unchanged_text_is_taken_from_the_old_row(self):
         after = ROW | {"content": UNAVAILABLE, "star": 4}
-        assert decode({"op": "u", "before": None, "after": after}, "debezium") == []
         [change] = decode({"op": "u", "before": ROW, "after": after}, "debezium")
-        assert change.review.text == "很好"
+        assert (change.review.text, change.review.rating) == ("很好", 4)
 
-    def test_half_a_review_is_not_scored(self):
-        after = ROW | {"content": UNAVAILABLE, "follow_up": "还行"}
-        error = refusal({"op": "u", "before": None, "after": after}, "debezium")
-        assert error.reason == "unavailable_value"
-        assert "REPLICA IDENTITY FULL" in str(error)
+    @pytest.mark.parametrize(
+        ("name", "value", "expected", "unreadable"),
+        [
+            ("io.debezium.time.Date", 20574, "2026-05-01T00:00:00+08:00", ()),
+            ("io.debezium.time.Date", 0, None, ()),
+            ("io.debezium.time.Timestamp", 0, None, ()),
+            ("io.debezium.time.ZonedTimestamp", "1970-01-01T00:00:00Z", None, ()),
+            ("io.debezium.time.MicroTimestamp", 2**63 - 1, None, ("created_at",)),
+            ("io.debezium.time.Timestamp", -62135596800000, None, ("created_at",)),
+        ],
+    )
+    def test_no_time_costs_a_verdict(self, name, value, expected, unreadable):
+        typed = with_schema(ROW | {"created": value}, created={"name": name})
+        for message in (typed, typed["payload"]):
+            review = decode(message, "debezium")[0].review
+            assert (review.created_at and review.created_at.isoformat()) == expected
+            assert review.unreadable == unreadable
+
+    def test_a_damaged_decimal_costs_only_its_field(self):
+        decimal = {"name": "org.apache.kafka.connect.data.Decimal", "parameters": {"scale": "1"}}
+        [change] = decode(with_schema(ROW | {"star": "*"}, star=decimal), "debezium")
+        assert change.review.unreadable == ("rating",)
+
+    @pytest.mark.parametrize(("star", "rating"), [("Mg==", 5), ("AZA=", 4), ("BQ==", None)])
+    def test_stars_in_a_decimal_with_no_schema_are_read_if_one_scale_fits(self, star, rating):
+        [change] = decode({"op": "c", "after": ROW | {"star": star}}, "debezium")
+        assert change.review.rating == rating
+
+    def test_an_update_of_another_table_with_no_old_row_deletes_nothing(self):
+        for row in ({"id": 1, "total": 9}, {"id": 1, "content": "a question"}):
+            message = {"op": "u", "before": None, "after": row}
+            assert decode(message, "debezium", row_filter={"hidden": 0}) == []
+
+    def test_a_document_is_read_from_extended_json(self):
+        document = {
+            "_id": {"$oid": "6634a1"},
+            "sku": {"$numberLong": "900000000000000001"},
+            "star": {"$numberDecimal": "4.0"},
+            "body": {"zh": "很好"},
+            "created": {"$date": 1777597500000},
+        }
+        message = {"op": "c", "after": orjson.dumps(document).decode()}
+        [change] = decode(message, "debezium", COLUMNS | {"review_id": "_id", "text": "body.zh"})
+        assert change.review.model_dump(mode="json", exclude_none=True) == {
+            "review_id": "6634a1",
+            "product_id": "900000000000000001",
+            "rating": 4,
+            "text": "很好",
+            "created_at": "2026-05-01T01:05:00Z",
+        }
+
+    @pytest.mark.parametrize("mark", [{"__deleted": "true"}, {"__deleted": True}])
+    def test_a_flattened_delete_is_a_delete_in_our_own_fields_too(self, mark):
+        assert kinds(decode({"review_id": 7, "text": "坏了"} | mark, fields={})) == [
+            ("deleted", "7")
+        ]
+
+    def test_only_its_key_tells_a_bare_flattened_row_from_plain_json(self):
+        decoder = Decoder(InputSettings())
+        value = orjson.dumps({"review_id": 7, "text": "", "created_at": 1777626300_000})
+        reviews = [decoder.decode(key, value)[0].review for key in (b'{"review_id":7}', b"7")]
+        assert [review.created_at.isoformat() for review in reviews] == [
+            "2026-05-01T09:05:00+08:00",
+            "2026-05-01T09:05:00+00:00",
+        ]
+
+    def test_a_mapping_may_still_lead_through_the_payload(self):
+        fields = {"review_id": "payload.id", "text": "payload.content"}
+        assert kinds(decode({"schema": {}, "payload": ROW}, fields=fields)) == [("written", "1")]

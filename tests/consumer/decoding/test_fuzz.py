@@ -7,6 +7,8 @@ from pathlib import Path
 import orjson
 import pytest
 
+from tests.connectors import captures, story
+from tests.consumer.decoding.log import Topic
 from zhenping_consumer.decoding import Decoder, InputSettings, InvalidRecordError
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 4000))
@@ -86,3 +88,18 @@ def test_no_record_breaks_a_decoder(settings):
             decoded += 1
             orjson.dumps(vars(change.review) | {"extra": change.extra})
     assert decoded > ROUNDS / 100 and refused > ROUNDS / 100
+
+
+@pytest.mark.parametrize("name", captures.READINGS)
+def test_no_damage_to_a_connectors_records_breaks_the_history(name):
+    settings = captures.READINGS[name] | {"pass_through": list(story.row(1))}
+    captured, rng, topic = captures.load(name), random.Random(7), Topic(**settings)
+    for record in rng.choices(captured, k=ROUNDS // 20):
+        key, value = (part and damaged(part, rng) for part in (record.key, record.value))
+        try:
+            changes = topic.send(value, key)
+        except InvalidRecordError as error:
+            assert str(error).isascii()
+            changes = error.changes
+        for change in changes:
+            orjson.dumps(vars(change.review) | {"extra": change.extra})

@@ -1,0 +1,26 @@
+"""The input topic, as History reads it."""
+
+from collections.abc import Iterable
+from contextlib import closing
+
+from zhenping_consumer.decoding.decoder import Decoder
+from zhenping_consumer.decoding.history import History
+from zhenping_consumer.reading import read
+from zhenping_consumer.settings import ConsumerSettings
+from zhenping_runtime.kafka import Admin, Partition, Record
+
+
+def input_decoder(settings: ConsumerSettings) -> History:
+    return History(Decoder(settings), KafkaLog(settings))
+
+
+class KafkaLog:
+    def __init__(self, settings: ConsumerSettings) -> None:
+        self._settings = settings
+
+    def start(self, where: Partition) -> int:
+        with closing(Admin(self._settings)) as admin:
+            return admin.start_offsets(where[0]).get(where, 0)
+
+    def read(self, where: Partition, offsets: range) -> Iterable[list[Record]]:
+        return read(self._settings, {where: offsets} if offsets else {})
