@@ -21,16 +21,16 @@ LOG_OPTIONS = [
 ]
 
 
-def fetch_jars() -> Path:
-    """The folder with Kafka's jars. The first call downloads them into the user's cache."""
+def fetch_jars(pom: Path = POM) -> Path:
+    """The folder with a POM's jars. The first call downloads them into the user's cache."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "zhenping"
-    jars = cache / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+    jars = cache / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
     if not jars.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as partial:
             goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
             target = f"-DoutputDirectory={partial}/jars"
-            _run([find_program("mvn"), "--batch-mode", "-q", "-f", str(POM), goal, target])
+            _run([find_program("mvn"), "--batch-mode", "-q", "-f", str(pom), goal, target])
             with suppress(OSError):  # Another process was quicker.
                 Path(partial, "jars").rename(jars)
     return jars
