@@ -138,7 +138,7 @@ def _mapping(settings: ConsumerSettings, admin: Admin) -> str:
     for record in (record for records in read(settings, newest) for record in records):
         count += 1
         try:
-            changes += decoder.decode(record)
+            changes += [c for c in decoder.decode(record) if c.kind == "written"]
         except InvalidRecordError as error:
             problems.append(f"partition {record.partition}, offset {record.offset}: {error}")
     if not count:
