@@ -14,10 +14,11 @@ from zhenping_cli.commands import (
     demo,
     desk,
     files,
-    importing,
     methods,
     model,
     shadow,
+    store,
+    themes,
 )
 from zhenping_cli.commands.training_options import TakesFileLists
 
@@ -61,7 +62,8 @@ app.command()(files.score)
 app.command()(files.publish)
 app.command()(consume.consume)
 app.command()(check.check)
-app.command("import")(importing.import_files)
+app.command("import")(store.import_files)
+app.command()(store.backup)
 app.command()(desk.desk)
 app.command()(desk.report)
 app.command(cls=TakesFileLists)(model.train)
@@ -70,6 +72,7 @@ app.command()(model.evaluate)
 app.command()(methods.tune)
 app.command(cls=TakesFileLists)(methods.compare)
 app.command()(methods.words)
+app.command()(themes.themes)
 app.command()(shadow.shadow)
 app.add_typer(alerts.app, name="alerts")
 app.add_typer(dead.app, name="dead")

@@ -7,6 +7,7 @@ from fastapi import Depends, Request
 from zhenping import Scorer
 from zhenping.themes import Themes
 from zhenping_desk.all_settings import AllDeskSettings
+from zhenping_desk.importing import IMPORTING
 from zhenping_desk.problems import Problem
 from zhenping_desk.stream import Stream
 from zhenping_runtime.model_watch import ModelWatch
@@ -30,8 +31,9 @@ class Desk:
         return self.stream.problem if self.stream else None
 
     def is_filling(self) -> bool:
-        """Whether the store lacks verdicts that the stream has had for some seconds."""
-        return bool(self.stream and self.stream.is_behind())
+        """Whether a file is loading, or the stream has had verdicts for seconds that are not in."""
+        is_importing = self.store.marks.get(IMPORTING) is not None
+        return is_importing or bool(self.stream and self.stream.is_behind())
 
     def require_whole(self) -> None:
         """For an export, which cannot carry a notice as a page can."""

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 from fastapi.responses import StreamingResponse
 
+from zhenping_desk.escapes import unescaped
 from zhenping_desk.masking import masked, masked_case
 from zhenping_files.spreadsheet import csv_header, csv_rows
 from zhenping_store import Case, Label
@@ -48,7 +49,7 @@ def review_cells(verdict: Mapping[str, Any], zone: tzinfo) -> list[object]:
     written = verdict["created_at"]
     cells = {
         **verdict,
-        **{name: masked(verdict.get(name) or "") for name in ("text", "follow_up")},
+        **{name: masked(unescaped(verdict.get(name) or "")) for name in ("text", "follow_up")},
         "created_at": written and _local(datetime.fromisoformat(written), zone),
         "topics": " ".join(verdict.get("topics", ())),
         "themes": " ".join(dict.fromkeys(filter(None, themes))),

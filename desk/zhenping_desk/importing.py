@@ -11,15 +11,23 @@ from zhenping_files.file_scoring import distinct_verdicts
 from zhenping_store import Store
 from zhenping_store.intake import Added
 
+# The mark that stands while any process imports. It ends by itself if that process dies.
+IMPORTING = "importing"
+_BATCH_SECONDS = 15
+
 
 def import_file(
     store: Store, path: Path, file: ReviewFile, scoring: Scorer | ScoringSettings
 ) -> Iterator[Added]:
     """Yields the totals so far after each batch, which is then durable. `file` reads `path`."""
     add, total = store.adder(_digest(path)), Added()
-    for verdicts in distinct_verdicts(file, scoring):
-        yield (total := total.plus(add(verdicts)))
-    store.spikes.refresh()
+    try:
+        for verdicts in distinct_verdicts(file, scoring):
+            store.marks.set(IMPORTING, seconds=_BATCH_SECONDS)
+            yield (total := total.plus(add(verdicts)))
+        store.spikes.refresh()
+    finally:
+        store.marks.drop(IMPORTING)
 
 
 def _digest(path: Path) -> str | None:

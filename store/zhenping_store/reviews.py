@@ -15,7 +15,6 @@ from zhenping_store.tables import mention_days, review_days, reviews, verdicts
 
 CURSOR = r"^[0-9]{1,15}\.[0-9]{1,15}$"
 ReviewOrder = Literal["newest", "oldest"]
-_SCAN_PAGE = 1000
 
 
 class ReviewPage(BaseModel):
@@ -59,7 +58,7 @@ class Reviews:
         )
 
     def scan(
-        self, selection: Selection, order: ReviewOrder = "newest"
+        self, selection: Selection, order: ReviewOrder = "newest", size: int = 1000
     ) -> Iterator[list[dict[str, Any]]]:
         """Every page in turn, as parsed JSON. It holds no connection between pages."""
         with self._database.reading() as connection:
@@ -67,7 +66,7 @@ class Reviews:
         cursor = None
         while True:
             with self._database.reading() as connection:
-                bodies, cursor = self._bodies(connection, matching, _SCAN_PAGE, cursor, order)
+                bodies, cursor = self._bodies(connection, matching, size, cursor, order)
             yield list(map(orjson.loads, bodies))
             if not cursor:
                 return

@@ -71,9 +71,10 @@ class Upgrade:
         latest: dict[str, _Latest] = {}
 
         def note(record: Record, event: dict[str, Any]) -> None:
-            alert = None if "withdrawn" in event else Alert.model_validate(event)
-            said = alert and version_of(event), alert and alert.raised_at
-            new = _Latest(_version(record), record[1:3], *said)
+            new = _Latest(_version(record), record[1:3], None, None)
+            if "withdrawn" not in event:
+                raised_at = Alert.model_validate(event).raised_at
+                new = new._replace(words=version_of(event), raised_at=raised_at)
             if not (old := latest.get(event["review_id"])) or new.version.is_after(old.version):
                 # A review that was sent again kept the age of its alert.
                 since = old.raised_at if old and old.words == new.words else new.raised_at

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from zhenping_desk.summary.showing import CONTACT
+from zhenping_desk.masking import masked
 
 LONGEST_PHRASE = 12
 
@@ -33,6 +33,6 @@ def phrase_of(words: str) -> str | None:
 def _reduced(words: str) -> str | None:
     phrase = _ENDS.sub("", _DEGREE.sub("", unicodedata.normalize("NFKC", words).lower()))
     phrase = _BREAK.sub("", phrase)
-    if not 1 < len(phrase) <= LONGEST_PHRASE or _BARE.fullmatch(phrase) or CONTACT.search(phrase):
+    if not 1 < len(phrase) <= LONGEST_PHRASE or _BARE.fullmatch(phrase) or masked(phrase) != phrase:
         return None
     return phrase

@@ -1,20 +1,23 @@
 """The commonest phrases, and the reviews most worth reading, among the latest of a selection."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, tzinfo
 from itertools import chain, islice
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from zhenping.picks import pick_rank
+from zhenping_desk.escapes import unescaped
 from zhenping_desk.masking import masked
 from zhenping_desk.summary.phrases import phrase_of
 from zhenping_desk.summary.showing import Seen, merit
 from zhenping_schemas import Aspect
 from zhenping_store import Selection, Store
 
-LATEST_REVIEWS = 2000
+PHRASE_REVIEWS = 2000
+CANDIDATES = 300
 PHRASES = 10
 EXAMPLES = 3
 PICKS = 6
@@ -47,16 +50,29 @@ class Sayings(BaseModel):
 
 
 def sayings_of(store: Store, selection: Selection) -> Sayings:
-    zone = store.settings.time_zone
-    latest = list(islice(chain.from_iterable(store.reviews.scan(selection)), LATEST_REVIEWS))
-    best = [v for v in latest if "deep_positive" in v["flags"] and (v["rating"] or 5) >= 4]
-    worst = [v for v in latest if "deep_negative" in v["flags"]]
+    zone, latest = store.settings.time_zone, _latest(store, selection, PHRASE_REVIEWS)
     return Sayings(
         praises=_phrases(latest, "positive", zone),
         complaints=_phrases(latest, "negative", zone),
-        best_reviews=_picks(best, zone, best=True),
-        pain_points=_picks(worst, zone, best=False),
+        best_reviews=best_reviews(store, selection),
+        pain_points=pain_points(store, selection),
     )
+
+
+def best_reviews(store: Store, selection: Selection) -> list[Example]:
+    praise = _latest(store, selection.but(sentiment=selection.sentiment or "positive"), CANDIDATES)
+    return _picks(praise, pick_rank, store.settings.time_zone)
+
+
+def pain_points(store: Store, selection: Selection) -> list[Example]:
+    complaining = selection.but(complains=True)
+    complaints = _latest(store, complaining, CANDIDATES) if selection.complains is not False else []
+    return _picks(complaints, _pain_rank, store.settings.time_zone)
+
+
+def _latest(store: Store, selection: Selection, count: int) -> list[Record]:
+    pages = store.reviews.scan(selection, size=min(count, 1000))
+    return list(islice(chain.from_iterable(pages), count))
 
 
 def _phrases(verdicts: Sequence[Record], sentiment: str, zone: tzinfo) -> list[Phrase]:
@@ -69,7 +85,7 @@ def _phrases(verdicts: Sequence[Record], sentiment: str, zone: tzinfo) -> list[P
     commonest = sorted(saying.items(), key=lambda each: (-len(each[1]), each[0]))[:PHRASES]
     return [
         Phrase(
-            phrase=masked(phrase),
+            phrase=phrase,
             aspect=Counter(aspect for aspect, _ in said).most_common(1)[0][0],
             count=len(said),
             examples=[_example(verdict, zone) for _, verdict in said[:EXAMPLES]],
@@ -78,26 +94,29 @@ def _phrases(verdicts: Sequence[Record], sentiment: str, zone: tzinfo) -> list[P
     ]
 
 
-def _picks(verdicts: Sequence[Record], zone: tzinfo, *, best: bool) -> list[Example]:
-    """A text ranks by how much it says, and on how many aspects. Mixed ones come later."""
-    ranked = []
-    for verdict in verdicts:
-        if says := merit(_text(verdict)[:LONGEST_TEXT], public=best):
-            aspects = {(each["sentiment"], each["aspect"]) for each in verdict["opinions"]}
-            sides = Counter(sentiment for sentiment, _ in aspects)
-            praises, complaints = sides["positive"], sides["negative"]
-            one_sided = praises - 2 * complaints if best else complaints - praises
-            ranked.append((says + 15 * min(one_sided, 2), verdict))
-    ranked.sort(key=lambda each: -each[0])
+def _picks(
+    verdicts: Sequence[Record], rank: Callable[[Record], int], zone: tzinfo
+) -> list[Example]:
+    ranked = sorted(((rank(each), each) for each in verdicts), key=lambda each: -each[0])
     seen = Seen()
-    unlike = (verdict for _, verdict in ranked if seen.is_new(_text(verdict)[:LONGEST_TEXT]))
+    unlike = (each for points, each in ranked if points and seen.is_new(_text(each)[:LONGEST_TEXT]))
     return [_example(verdict, zone) for verdict in islice(unlike, PICKS)]
+
+
+def _pain_rank(verdict: Record) -> int:
+    """By how much a text says, and on how many aspects. Mixed ones come later."""
+    if not (says := merit(_text(verdict)[:LONGEST_TEXT])):
+        return 0
+    sides = Counter(
+        side for side, _ in {(o["sentiment"], o["aspect"]) for o in verdict["opinions"]}
+    )
+    return 1000 + says + 15 * min(sides["negative"] - sides["positive"], 2)
 
 
 def _text(verdict: Record) -> str:
     """Most verdicts of release 0.1 have only their words of opinion."""
     whole = "\n".join(filter(None, (verdict.get("text"), verdict.get("follow_up"))))
-    return whole or " … ".join(each["words"] for each in verdict["opinions"])
+    return unescaped(whole or " … ".join(each["words"] for each in verdict["opinions"]))
 
 
 def _example(verdict: Record, zone: tzinfo) -> Example:

@@ -1,11 +1,18 @@
-"""`zhenping import`."""
+"""`zhenping import` and `zhenping backup`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from zhenping_cli.commands.options import FILE_HELP, ColumnOption, ModelOption, with_options
+from zhenping_cli.commands.options import (
+    FILE_HELP,
+    ColumnOption,
+    ModelOption,
+    ThemesOption,
+    ThresholdOption,
+    with_options,
+)
 
 
 def import_files(
@@ -13,6 +20,8 @@ def import_files(
     files: Annotated[list[Path], typer.Argument(help=FILE_HELP, metavar="FILE...")],
     column: ColumnOption = None,
     model: ModelOption = None,
+    threshold: ThresholdOption = None,
+    themes: ThemesOption = None,
 ) -> None:
     """Score files into the desk's database. To import one again changes nothing."""
     from zhenping_cli.file_progress import FileProgress
@@ -22,7 +31,9 @@ def import_files(
     from zhenping_store import Store
     from zhenping_store.intake import Added
 
-    settings = with_options(load_settings(context.obj), model=model)
+    settings = with_options(
+        load_settings(context.obj), model=model, alert_threshold=threshold, themes=themes
+    )
     with Store(settings) as store:
         for path in files:
             added = Added()
@@ -36,3 +47,15 @@ def import_files(
             )
         store.keep_up()
     typer.echo(f"They are in {store.database.name}. See them: zhenping desk --no-kafka", err=True)
+
+
+def backup(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A new file.", metavar="FILE")],
+) -> None:
+    """Copy the desk's SQLite database to one file, safely while the desk runs."""
+    from zhenping_cli.settings import load_settings
+    from zhenping_store.backup import back_up
+
+    back_up(load_settings(context.obj), file)
+    typer.echo(f"The backup is in {file}.", err=True)
