@@ -42,7 +42,15 @@ PATHS = [
         for filters in (
             *("", MONTH, "product_id=p0", "rating=1", "level=urgent&shop_id=s1", "q=o777"),
             *("theme=t0", "theme=t0&product_id=p0", "topic=defect&rating=5"),
-            *("q=烫", "q=漏水", "q=好", "q=不错", f"q=不错&{MONTH}", "q=好&product_id=p0"),
+            *(
+                "q=烫",
+                "q=漏水",
+                "q=好",
+                "q=不错",
+                f"q=不错&{MONTH}",
+                "q=好&product_id=p0",
+                "q=不错&count_up_to=10000",
+            ),
         )
     ),
 ]

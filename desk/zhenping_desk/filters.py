@@ -58,6 +58,9 @@ class ReviewFilters(FromAForm, Selection):
 
 
 class ReviewRequest(ReviewFilters):
+    count_up_to: Annotated[
+        int | None, Field(ge=1, le=10**9, description="Makes a search for a common word quick.")
+    ] = None
     limit: Limit = 50
     cursor: Annotated[str | None, Field(pattern=reviews.CURSOR, description=_NEXT)] = None
 

@@ -9,22 +9,14 @@ from typing import Any
 
 from sqlalchemy import Connection, column, exc, inspect, select, table
 
-from zhenping_schemas.errors import ZhenpingError
 from zhenping_store.dialects import Dialect, PostgreSQL, SQLite
+from zhenping_store.errors import StoreUnavailable, WrongDatabase
 from zhenping_store.settings import StoreSettings
 from zhenping_store.tables import counters, facts
 
 VERSION = 1
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "zhenping_version"
-
-
-class StoreUnavailable(ZhenpingError):
-    """The database is down, full or locked. Nothing was changed, and a later try may work."""
-
-
-class WrongDatabase(ZhenpingError):
-    """It is not one that this release can use."""
 
 
 class Database:

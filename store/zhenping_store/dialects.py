@@ -27,6 +27,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from zhenping_store.errors import WrongDatabase
 from zhenping_store.tables import reviews
 
 Condition = ColumnElement[bool]
@@ -165,10 +166,13 @@ class PostgreSQL(Dialect):
         # A prepared statement gets one plan for a product with five reviews and one with a million.
         options = {"connect_timeout": _CONNECT_SECONDS, "prepare_threshold": None}
         self.engine = create_engine(url, connect_args=options, pool_pre_ping=True, **_POOL)
-        event.listen(self.engine, "connect", self._set_up)
+        event.listen(self.engine, "connect", self._set_up, insert=True)
 
     @staticmethod
     def _set_up(connection: Any, _: object) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            connection.close()
+            raise WrongDatabase(f"the database's encoding is {encoding}, and Chinese needs UTF8")
         # Compiling a query takes longer than a page may.
         connection.execute("SET jit = off")
         connection.commit()

@@ -76,8 +76,9 @@ class Intake:
         kept = [review for review in taken if review.cells]
         deleted = [review for review in taken if not review.cells]
         self._insert(connection, kept, milliseconds(now))
-        self._note_deletions(connection, deleted, milliseconds(now))
+        # Cases before labels, as a step locks them, or the two could wait for each other.
         raised = raising.follow(database, connection, taken, now)
+        self._note_deletions(connection, deleted, milliseconds(now))
         changed = sum(review.key in stored for review in kept)
         return Added(len(kept) - changed, changed, len(deleted), len(latest) - len(taken), raised)
 

@@ -51,10 +51,14 @@ class Products:
                 else row[order].desc()
             )
             ordered = select(source).where(*where).limit(limit).offset(offset)
+            if source is not products:  # Summed once, and not again for the total.
+                ordered = ordered.add_columns(func.count().over().label("total"))
             ordered = ordered.order_by(first, row.reviews.desc(), row.product_id, row.shop_id)
             rows = connection.execute(ordered).mappings().all()
             total = offset + len(rows)
-            if not 0 < len(rows) < limit:
+            if rows and source is not products:
+                total = rows[0]["total"]
+            elif not 0 < len(rows) < limit:
                 count = select(func.count()).select_from(source).where(*where)
                 total = connection.execute(count).scalar_one()
             names = names_of(connection, [each["product_id"] for each in rows])

@@ -11,7 +11,7 @@ from zhenping_schemas import Verdict
 from zhenping_store.database import Database
 from zhenping_store.rollups import sums_over
 from zhenping_store.selection import Matching, Selection
-from zhenping_store.tables import mention_days, review_days, reviews, verdicts
+from zhenping_store.tables import mention_days, mentions, review_days, reviews, verdicts
 
 CURSOR = r"^[0-9]{1,15}\.[0-9]{1,15}$"
 ReviewOrder = Literal["newest", "oldest"]
@@ -21,7 +21,7 @@ class ReviewPage(BaseModel):
     total: Annotated[int, Field(description="The reviews on all pages together.")]
     reviews: list[Verdict]
     cursor: Annotated[str | None, Field(description="Asks for the next page. Null on the last.")]
-    total_is_floor: Annotated[bool, Field(exclude=True)] = False
+    total_is_floor: Annotated[bool, Field(description="The count stopped at `count_up_to`.")]
 
 
 class Reviews:
@@ -84,14 +84,15 @@ class Reviews:
     def _total(
         self, connection: Connection, selection: Selection, matching: Matching, most: int | None
     ) -> tuple[int, bool]:
-        rollup, rest, where = review_days, selection, []
-        if mention := selection.first_mention():
-            rollup, rest = mention_days, selection.but(**{mention[0]: None})
-            where = [rollup.c.kind == mention[0], rollup.c.name == mention[1]]
-        if rest.fits(rollup):
-            where += rest.on(rollup, self._database.settings.time_zone)
-            summed = select(*sums_over(rollup, "reviews").values()).where(*where)
-            return int(connection.execute(summed).scalar_one()), False
+        mention = selection.first_mention()
+        rest = selection.but(**{mention[0]: None}) if mention else selection
+        for table in (mention_days, mentions) if mention else (review_days,):
+            if rest.fits(table):
+                summed = select(*sums_over(table, "reviews").values()).select_from(table)
+                summed = summed.where(*rest.on(table, self._database.settings.time_zone))
+                if mention:
+                    summed = summed.where(table.c.kind == mention[0], table.c.name == mention[1])
+                return int(connection.execute(summed).scalar_one()), False
         rows = select(reviews.c.id).select_from(matching.source)
         rows = rows.where(*matching.where, *matching.narrowing).limit(most and most + 1)
         total = connection.execute(select(func.count()).select_from(rows.subquery())).scalar_one()

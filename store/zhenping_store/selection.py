@@ -20,6 +20,7 @@ Name = Annotated[str, Field(max_length=256)]
 
 # Words in more reviews than this are found sooner by reading the reviews, newest first.
 _RARE = 5000
+_SHORT_DAYS = 100
 _COLUMN_OF = {
     **{"start": "day", "end": "day", "dated": "day", "complains": "level"},
     **{"aspect": "faulted", "q": "words"},
@@ -126,6 +127,9 @@ class Matching:
                     self.where.append(exists().where(*is_it))
         if selection.q:
             self._search(database, connection, selection.q)
+        days = (selection.end or date.today()) - (selection.start or date.min)
+        if selection.product_id or self.source is not reviews or days.days < _SHORT_DAYS:
+            self.narrowing.clear()  # These leave fewer rows than common words do.
 
     def _search(self, database: Database, connection: Connection, words: str) -> None:
         dialect, part = database.dialect, storable(words.lower())

@@ -100,7 +100,7 @@ mentions = Table(
     _needed("written", BigInteger),
     _needed("day", Integer),
     _needed("rating", SmallInteger),
-    Index("mentions_by_name", "kind", "name", "written", "id", "shop_id", "product_id"),
+    Index("mentions_by_name", "kind", "name", "written", "id", "shop_id", "product_id", "rating"),
     sqlite_with_rowid=False,
 )
 

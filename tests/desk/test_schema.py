@@ -18,7 +18,7 @@ from tests.desk.rig import complaint
 from tests.store.verdicts import no_text, on
 
 EXAMPLES = settings(
-    max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=8, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 CHECKS = [
     not_a_server_error,

@@ -1,7 +1,9 @@
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -59,6 +61,16 @@ def test_a_bad_address_is_named_without_its_password(tmp_path):
     (tmp_path / "x.csv").write_text("评价内容\n" * 100)
     with pytest.raises(WrongDatabase, match="not a database"):
         Store(StoreSettings(database_url=f"sqlite:///{tmp_path}/x.csv")).add([])
+
+
+def test_a_postgresql_database_that_cannot_hold_chinese_is_refused(postgres_server):
+    name = f"t{uuid.uuid4().hex[:10]}"
+    with psycopg.connect(postgres_server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} ENCODING SQL_ASCII TEMPLATE template0")
+        settings = StoreSettings(database_url=f"{postgres_server.rpartition('/')[0]}/{name}")
+        with Store(settings) as store, pytest.raises(WrongDatabase, match="needs UTF8"):
+            store.add([])
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def test_an_older_version_that_comes_late_changes_nothing(store):

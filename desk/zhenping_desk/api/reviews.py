@@ -17,7 +17,7 @@ router = APIRouter(tags=["reviews"])
 @router.get("/reviews")
 def list_reviews(desk: TheDesk, asked: Annotated[ReviewRequest, Query()]) -> ReviewPage:
     """By the review's own date. The filters combine."""
-    page = desk.store.reviews.page(asked, asked.limit, asked.cursor, asked.sort)
+    page = desk.store.reviews.page(asked, asked.limit, asked.cursor, asked.sort, asked.count_up_to)
     return page.model_copy(update={"reviews": list(map(masked_verdict, page.reviews))})
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, tzinfo
-from itertools import chain, islice
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -16,7 +16,7 @@ from zhenping_desk.summary.showing import Seen, merit
 from zhenping_schemas import Aspect
 from zhenping_store import Selection, Store
 
-PHRASE_REVIEWS = 2000
+PHRASE_REVIEWS = 1000
 CANDIDATES = 300
 PHRASES = 10
 EXAMPLES = 3
@@ -38,7 +38,7 @@ class Example(BaseModel):
 class Phrase(BaseModel):
     phrase: str
     aspect: Aspect
-    count: Annotated[int, Field(description="The reviews that say it, of the latest 2,000.")]
+    count: Annotated[int, Field(description="The reviews that say it, of the latest 1,000.")]
     examples: list[Example]
 
 
@@ -71,8 +71,7 @@ def pain_points(store: Store, selection: Selection) -> list[Example]:
 
 
 def _latest(store: Store, selection: Selection, count: int) -> list[Record]:
-    pages = store.reviews.scan(selection, size=min(count, 1000))
-    return list(islice(chain.from_iterable(pages), count))
+    return next(store.reviews.scan(selection, size=count))
 
 
 def _phrases(verdicts: Sequence[Record], sentiment: str, zone: tzinfo) -> list[Phrase]:

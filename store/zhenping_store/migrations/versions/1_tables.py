@@ -122,7 +122,9 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index(
-        "mentions_by_name", "mentions", ["kind", "name", "written", "id", "shop_id", "product_id"]
+        "mentions_by_name",
+        "mentions",
+        ["kind", "name", "written", "id", "shop_id", "product_id", "rating"],
     )
     op.create_table(
         "products",
