@@ -1,4 +1,7 @@
-"""Which reviews could go on a shop's page as they are, and which of them first."""
+"""Which reviews could go on a shop's page as they are, and which of them first.
+
+A product has many good reviews and needs only a few, so any doubt rules a review out.
+"""
 
 import re
 from collections.abc import Mapping
@@ -6,33 +9,56 @@ from typing import Any
 
 from zhenping.themes.plain import plain
 
-LONGEST = 300
-FEWEST_CHARACTERS = 4
+LONGEST = 200
+_FEWEST_CHARACTERS = 4
 _MOST_P_NEGATIVE = 0.1
+# Up to this length, praise need not name a theme.
+_SHORT = 20
+# The least share of a text that is praise. A diary or a joke has less.
+_LEAST_PRAISE = 0.3
+_FOR_A_THEME, _MOST_THEMES, _FOR_A_STOCK_PHRASE = 20, 4, 20
 
 _CONTACT = (
-    r"(?:[\d零〇一二三四五六七八九幺][,.\-_]?){10}|(?!20[12])\d{8}"
-    r"|https?:|www\.|[a-z\d]\.(?:com|cn|net|top|cc)|@"
-    r"|[加+]我?(?:[微薇威徽v]|qq|扣扣|好友|群)"
-    r"|(?:[微薇威徽v][信芯x❤]|wx|qq|扣扣)[号:是,]*[a-z\d_-]{5}"
-    r"|私信我|私聊我|联系我[^们]|扫码[领加]|关注.{0,8}公众号"
+    r"(?:[\d零〇一二三四五六七八九幺][,.\-_]?){10}|(?!20[12])\d{8}",
+    r"https?:|www\.|[a-z\d]\.(?:com|cn|net|top|cc)|@",
+    r"[加+]我?(?:[微薇威徽v]|qq|扣扣|好友|群)|(?:[微薇威徽v][信芯x❤]|wx|qq|扣扣)[号:是,]*[a-z\d_-]{5}",
+    "私信我|私聊我|联系我[^们]|扫码[领加]|关注.{0,8}公众号",
 )
 # Written to fill the box, for the points that a long review earns.
 _FILLER = (
-    r"凑字|凑够|字数|复制|粘贴|京豆|积分|淘气值|金币|模板|返现"
-    r"|评价都一样|统一[好评]|[通万][用能]好?评"
+    "凑字|凑够|字数|复制|粘贴|京豆|积分|淘气值|金币|模板|返现|红包|刷单|默认好评|习惯好评",
+    r"评价都一样|统一[好评]|[通万][用能]好?评|吾|甚是|掌柜|小二|(.{2,12})\1\1",
 )
-# The model misses some drawbacks. Any turn of phrase that leads into one rules a review out.
+# The model misses some drawbacks, so these are ways of leading into one, and not faults.
 _RESERVATION = (
-    r"但|不过|可是|就是|只是|虽然|可惜|遗憾|缺点|不足|唯一|除了|希望|要是|一般|还行|还可以|凑合|将就"
-    r"|有点|有些|稍微|略|问题|差评|退货|换货|降价"
+    "(?<!不)但|不过|可是|就是(?![好快棒香牛])|只是|虽然|可惜|遗憾|缺点|不足|唯一|除了|其[他它][都还]|瑕",
+    "希望|但愿|要是|如果|建议(?![大购入买])|改进|一般(?!的)|还行|还可以|还好|还算|凑合|将就|中规中矩",
+    "有一?点|有些|稍|略|偏[大小]|(?<!没)(?<!没有)(?<!无)(?<!任何)(?<!什么)(?<!没啥)问题|毕竟|接受",
+    "差评|退货|换货|降价|不知道?|不太|不是很|不算|不够|不如|没送|不送|一分钱|总体|总的来说|习惯就",
 )
-_UNFIT = re.compile("|".join([_CONTACT, _FILLER, _RESERVATION]))
+_NOT_TRIED = (
+    "还没|没有?开始|未[使试]?用|没用过|应该|看起来|待[观验测]|追[评加]|再来?评|试试|期待|暂时",
+)
+_OFF_THE_PAGE = (
+    # Coarse or lewd
+    "卧槽|我[操草艹靠擦]|[他特尼][妈么玛]|妈的[,!]|牛[逼b批比]|[装逗傻][逼b]|逼格|屌|吊炸|[一雅][批匹逼]",
+    "tmd|nb|屎|屁(?![屁股])|骚|啪啪|做爱|高潮|床上|撸|丁丁|鸡鸡|嘿咻|约炮|小三|情人(?!节)|寡妇|少妇",
+    # Other shops, and abuse of other goods
+    "淘宝|天猫|拼多多|pdd|苏宁|某[宝东多猫]|垃圾|辣鸡|山寨|假货|坑|骗|抵制|(?<![不无])卡顿|分享图片",
+)
+_UNFIT = re.compile("|".join((*_CONTACT, *_FILLER, *_RESERVATION, *_NOT_TRIED, *_OFF_THE_PAGE)))
+# What a crawler or a censor left: markup, a written \n, stars for a word, a lost emoji.
+_DAMAGE = re.compile(r"&#?\w+;|</?\w|\\[nr]|\*|\?\?|\ufffd")
+# Said of any goods at all. Bought and pasted reviews are strings of these.
+_STOCK = re.compile(
+    "宝贝|好评|五星|点赞|卖家|店家|商家|老板|期望|购物|生意兴隆|物有所值|物美价廉|物超所值|值得|下次"
+    "|放心|犹豫|描述|想象|收到|发货|给力|一如既往|推荐|回购|高端大气|赶紧|感谢|谢谢|物流|快递|客服"
+)
 
 
 def pick_rank(verdict: Mapping[str, Any]) -> int:
     """0 for a review that is not fit to show. Otherwise from 1 to 1,000, the best highest."""
-    text = verdict.get("text")
+    text, opinions = verdict.get("text"), verdict["opinions"]
     if (
         not text
         or len(text) > LONGEST
@@ -40,11 +66,22 @@ def pick_rank(verdict: Mapping[str, Any]) -> int:
         or verdict["sentiment"] != "positive"
         or verdict["p_negative"] > _MOST_P_NEGATIVE
         or (verdict["rating"] or 5) < 4
-        or any(opinion["sentiment"] != "positive" for opinion in verdict["opinions"])
-        or not any(opinion["aspect"] == "product" for opinion in verdict["opinions"])
+        or any(opinion["sentiment"] == "negative" for opinion in opinions)
     ):
         return 0
-    [whole] = plain([f"{text}\n{verdict.get('follow_up') or ''}"])
-    if _UNFIT.search(whole) or len(set(text)) < FEWEST_CHARACTERS:
+    praise = [each for each in opinions if each.get("source", "text") == "text"]
+    of_product = {each.get("theme") for each in praise if each["aspect"] == "product"}
+    themes = len(of_product - {None})
+    if (
+        not (themes or (of_product and len(text) <= _SHORT))
+        or sum(len(each["words"]) for each in praise) < _LEAST_PRAISE * len(text)
+        or _DAMAGE.search(text)
+    ):
         return 0
-    return min(len(set(text)), 100)
+    own, added = plain([text, verdict.get("follow_up") or ""])
+    distinct = len(set(filter(str.isalnum, own)))
+    if distinct < _FEWEST_CHARACTERS or _UNFIT.search(own) or _UNFIT.search(added):
+        return 0
+    stock = len(_STOCK.findall(own))
+    says = min(distinct, 80) + _FOR_A_THEME * min(themes, _MOST_THEMES)
+    return max(1, 500 + says - _FOR_A_STOCK_PHRASE * stock)

@@ -56,6 +56,8 @@ def read_shop_file(path: Path) -> ShopFile:
         cause = (
             f'{error}. Names need straight quotes, as in [themes."续航"], and lists ASCII commas'
         )
+    except RecursionError:
+        cause = "its brackets are nested too deeply"
     except ValidationError as error:
         cause = "; ".join(map(_describe, error.errors()[:5]))
     except ValueError as error:
