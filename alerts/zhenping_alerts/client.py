@@ -9,6 +9,7 @@ from redis import Redis
 from zhenping_alerts import layout
 from zhenping_alerts.connection import connect, redis_errors
 from zhenping_alerts.following import Follower, Watcher
+from zhenping_alerts.known import Namesakes
 from zhenping_alerts.settings import RedisSettings
 from zhenping_schemas import Alert
 
@@ -46,10 +47,19 @@ class AlertClient:
             self._redis.close()
 
     @redis_errors()
-    def get(self, review_id: str) -> Alert | None:
-        """None if the review has no alert, or it was withdrawn or has expired."""
+    def get(self, review_id: str, shop_id: str | None = None) -> Alert | None:
+        """None if the review has no alert, or it was withdrawn or has expired.
+
+        `shop_id` is needed only where several shops have an alert with this review id.
+        """
         self._check_layout()
-        body = self._redis.hget(self._keys.alerts, review_id)
+        stored: Any = self._redis.hget(self._keys.versions, review_id)
+        known = Namesakes.decode(review_id, stored)
+        standing = Namesakes(item for item in known.items() if item[1].digest)
+        shop = standing.shop_of(shop_id, any_shop=True)
+        if shop is None and shop_id is None and standing:
+            raise ValueError("several shops have an alert with this review id: pass shop_id")
+        body = shop is not None and self._redis.hget(self._keys.alerts, standing[shop].key)
         return Alert.model_validate_json(body) if body else None
 
     @redis_errors()
@@ -72,8 +82,8 @@ class AlertClient:
         facet = _facet(product_id)
         end = f"({facet}{cursor or layout.AFTER_EVERY_TIME}"
         members: Any = self._redis.zrevrangebylex(self._keys.facets, end, f"[{facet}", 0, limit + 1)
-        review_ids = [layout.review_id_in(member, facet) for member in members[:limit]]
-        bodies = self._redis.hmget(self._keys.alerts, review_ids) if review_ids else []
+        keys = [layout.key_in(member, facet) for member in members[:limit]]
+        bodies = self._redis.hmget(self._keys.alerts, keys) if keys else []
         return Page(
             [Alert.model_validate_json(body) for body in bodies if body],
             members[limit - 1].decode().removeprefix(facet) if len(members) > limit else None,

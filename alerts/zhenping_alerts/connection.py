@@ -39,8 +39,7 @@ def redis_errors() -> Iterator[None]:
         ) from error
     except OutOfMemoryError as error:
         raise RedisUnavailable(
-            "Redis is full. Raise its maxmemory, or lower ZHENPING_ALERT_RETENTION_DAYS "
-            "or ZHENPING_SUMMARY_MAX_REVIEWS."
+            "Redis is full. Raise its maxmemory, or lower ZHENPING_ALERT_RETENTION_DAYS."
         ) from error
     except (RedisError, RedisClusterException) as error:
         raise RedisUnavailable(

@@ -34,6 +34,7 @@ class Event:
     alert: Alert | None
     reason: Literal["deleted", "edited"] | None
     entry_id: bytes = field(repr=False, compare=False)
+    shop_id: str | None = None
 
 
 class _Reader:
@@ -84,7 +85,8 @@ class _Reader:
         wanted = [(entry_id, fields) for entry_id, fields in entries if self._is_news(fields)]
         if not wanted:
             return []
-        bodies: Any = self._redis.hmget(self._keys.alerts, [f[b"review_id"] for _, f in wanted])
+        keys = [fields.get(b"key") or fields[b"review_id"] for _, fields in wanted]
+        bodies: Any = self._redis.hmget(self._keys.alerts, keys)
         events = []
         for (entry_id, fields), body in zip(wanted, bodies, strict=True):
             text = {name.decode(): value.decode() for name, value in fields.items()}
@@ -92,9 +94,9 @@ class _Reader:
             # Without a body the alert has expired, or its withdrawal is further on.
             if withdrawn or body:
                 alert = None if withdrawn else Alert.model_validate_json(body)
-                reason = text.get("reason")
+                named = text["id"], text["kind"], text["review_id"]
                 events.append(
-                    Event(text["id"], text["kind"], text["review_id"], alert, reason, entry_id)
+                    Event(*named, alert, text.get("reason"), entry_id, text.get("shop_id"))
                 )
         return events
 

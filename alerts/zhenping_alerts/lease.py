@@ -1,4 +1,4 @@
-"""The turn to do a job that only one replica should do at a time."""
+"""The lease on a job that only one replica should do at a time."""
 
 import secrets
 

@@ -21,7 +21,10 @@ def reached(offsets: Offsets, goal: Offsets) -> bool:
 
 @dataclass(frozen=True)
 class Progress:
-    """Records before `announced` were news once. Each group acknowledged those before its own."""
+    """Followers have been told of the records before `announced`.
+
+    Each group has acknowledged those before its own offsets.
+    """
 
     announced: Offsets = field(default_factory=list)
     groups: dict[str, Offsets] = field(default_factory=dict)

@@ -15,9 +15,6 @@ from pydantic import (
     field_validator,
 )
 
-# What staff did is kept this many times as long as an alert, whose retention an update starts anew.
-CASE_LIFETIMES = 2
-
 # Those of redis-py's URL options that make sense here, with the values that each takes.
 _URL_OPTIONS = {
     "db": r"\d+",

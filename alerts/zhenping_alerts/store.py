@@ -1,25 +1,25 @@
-"""The writing side: applies the records of the alerts and actions topics to Redis, each once."""
+"""The writing side: applies the records of the alerts topic to Redis, each once."""
 
 import secrets
 import time
-from collections.abc import Callable, Sequence
-from datetime import timedelta
-from typing import Any, NamedTuple, get_args
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import orjson
 from redis import Redis
 
 from zhenping_alerts import layout, scripts
-from zhenping_alerts.cases import Case, Held, subject_of
 from zhenping_alerts.changes import Changes
 from zhenping_alerts.connection import redis_errors
 from zhenping_alerts.following import create_group, first_unacknowledged
+from zhenping_alerts.known import Known, Namesakes, digest_of, review_ids_behind
+from zhenping_alerts.owner import Owner, require_owner
 from zhenping_alerts.progress import Offsets, Progress, furthest, reached
-from zhenping_alerts.settings import CASE_LIFETIMES, RedisSettings
-from zhenping_alerts.versions import Source, Version
+from zhenping_alerts.settings import RedisSettings
+from zhenping_alerts.upgrade import drop_the_desks_data
 from zhenping_schemas import Alert, Withdrawal
-from zhenping_schemas.action import Action, Step
 from zhenping_schemas.errors import ZhenpingError
+from zhenping_schemas.versions import Version
 
 # Redis serves nobody else during a script, and Lua unpacks at most 8,000 values.
 MAX_BATCH = 500
@@ -37,7 +37,8 @@ class Entry(NamedTuple):
     offset: int
     event: Alert | Withdrawal
     json: bytes
-    source: Source
+    version: Version
+    shop_unread: bool = False
 
 
 class AlertStore:
@@ -52,121 +53,100 @@ class AlertStore:
         self, redis: Redis, settings: RedisSettings, clock: Callable[[], float] = time.time
     ) -> None:
         self.offsets: Offsets = []
-        self.action_offsets: Offsets = []
-        self._redis = redis
+        self.topic_id: str | None = None
+        """Of the topic that `offsets` point into."""
+        self._redis, self._prefix = redis, settings.redis_prefix
         self._keys = layout.Keys.under(settings.redis_prefix)
         self._retention = settings.alert_retention_days * 86_400
         self._clock = clock
         self._revision = ""
-        self._offsets = redis.register_script(scripts.OFFSETS)
+        self._position = redis.register_script(scripts.POSITION)
         self._versions = redis.register_script(scripts.VERSIONS)
         self._open = redis.register_script(scripts.OPEN)
         self._write = redis.register_script(scripts.WRITE)
 
     @redis_errors()
-    def open(self, topic: str, progress: Progress) -> None:
-        """Reads `offsets`. Empties a damaged store, and restores the groups that Redis lost."""
+    def open(self, owner: Owner, progress: Progress) -> bool:
+        """Reads `offsets`, and restores the groups that Redis lost. Raises PrefixTaken.
+
+        It empties a damaged store, and returns whether it begins with an empty one.
+        """
+        layout.check_layout(self._redis.hget(self._keys.meta, "layout"))
+        require_owner(self._redis, self._prefix, owner)
+        drop_the_desks_data(self._redis, self._prefix)
         self._revision = secrets.token_hex(8)
-        stored, offsets, afresh = self._open(self._keys, [layout.LAYOUT, self._revision, topic])
-        layout.check_layout(stored)
-        self.offsets, self.action_offsets = map(orjson.loads, offsets)
+        arguments: Any = self._revision, layout.LAYOUT, owner.topic, orjson.dumps(owner[1:])
+        afresh, position = self._open(self._keys, arguments)
+        self.offsets, self.topic_id = _position(position)
         if afresh or not reached(self.offsets, progress.announced):
             for group in progress.groups:
                 create_group(self._redis, self._keys, group, "$")
+        return bool(afresh)
 
     @redis_errors()
-    def stored_topic(self) -> str | None:
-        topic: Any = self._redis.hget(self._keys.meta, "topic")
-        return topic.decode() if topic else None
+    def stored_position(self) -> tuple[Offsets, str | None]:
+        """How far any writer has come, and in which topic. It needs no `open`."""
+        return _position(self._position(self._keys))
 
     @redis_errors()
-    def stored_offsets(self, topic: str) -> Offsets:
-        """How far any writer has come. It needs no `open`."""
-        return list(orjson.loads(self._offsets(self._keys, [topic, "offsets"])))
-
-    @redis_errors()
-    def stored_action_offsets(self, topic: str) -> Offsets:
-        """The same for the actions on the alerts of `topic`."""
-        return list(orjson.loads(self._offsets(self._keys, [topic, "action_offsets"])))
+    def start_at(self, offsets: Offsets, topic_id: str | None) -> None:
+        """The alerts stay, even if the topic is another."""
+        self.topic_id = topic_id
+        self._commit(Changes(), offsets)
 
     @redis_errors()
     def apply(self, entries: Sequence[Entry], offsets: Offsets, progress: Progress) -> None:
         """Writes up to MAX_BATCH entries, tells followers what is news, and moves to `offsets`."""
-        before = self._held([entry.event.review_id for entry in entries])
-        after: dict[str, Version] = {}
+        before = self.known([entry.event.review_id for entry in entries])
+        after = {review_id: Namesakes(namesakes) for review_id, namesakes in before.items()}
         bodies: dict[str, bytes] = {}
         changes = Changes()
         oldest = self._oldest_kept()
         resume = furthest(self.offsets, [0] * len(offsets))
         for entry in entries:
-            review_id = entry.event.review_id
-            old = after.get(review_id) or before[review_id].version
-            new = Version.of(entry.event, entry.source)
-            if new.milliseconds < oldest or (old and not new.source.is_after(old.source)):
+            namesakes = after.setdefault(entry.event.review_id, Namesakes())
+            if not (change := _take(entry, namesakes, oldest)):
                 continue
-            if old and new.digest and old.digest == new.digest:
-                after[review_id] = old._replace(source=new.source)
-                continue
-            after[review_id] = new
-            bodies[review_id] = entry.json
-            audience = progress.audience(entry.partition, entry.offset)
-            if audience != []:
-                changes.events.append(_event(entry, old, new, resume, audience))
+            kind, new = change
+            if new.digest:
+                bodies[new.key] = entry.json
+            else:
+                bodies.pop(new.key, None)
+            if (audience := progress.audience(entry.partition, entry.offset)) != []:
+                changes.events.append(self._event(entry, kind, new, resume, audience))
             if entry.offset < offsets[entry.partition]:
                 resume[entry.partition] = entry.offset + 1
-        for review_id, new in after.items():
-            changes.replace(review_id, before[review_id], before[review_id]._replace(version=new))
-            if new.digest and review_id in bodies:
-                changes.set_alerts += (review_id, bodies[review_id].decode())
+        for review_id, namesakes in after.items():
+            changes.replace(review_id, before.get(review_id, Namesakes()), namesakes)
+        for key, body in bodies.items():
+            changes.set_alerts += (key, body.decode())
         self._commit(changes, offsets)
 
     @redis_errors()
-    def apply_actions(self, actions: Sequence[Action], offsets: Offsets) -> None:
-        """Takes those of up to MAX_BATCH actions that their cases allow, and moves to `offsets`."""
-        before = self._held([action.review_id for action in actions])
-        cases = {review_id: held.case for review_id, held in before.items()}
-        for action in actions:
-            if layout.milliseconds(action.at) >= self._oldest_case(action.step):
-                cases[action.review_id] = cases[action.review_id].after(action)
-        changes = Changes()
-        for review_id, held in before.items():
-            changes.replace(review_id, held, held._replace(case=cases[review_id]))
-        self._commit(changes, self.offsets, offsets)
-
-    @redis_errors()
-    def expire(self, record: Callable[[list[Action]], object]) -> int:
-        """Removes the oldest of what is past its retention, and returns how many reviews it was.
-
-        First `record` must make durable the expiry of each alert that nobody finished.
-        """
+    def expire(self) -> int:
+        """Removes the oldest of what is past its retention, and returns how many reviews it was."""
         oldest = self._oldest_kept()
-        old_alerts = self._older_than({layout.ALL: oldest, layout.WITHDRAWN: oldest})
-        old_cases = self._older_than(
-            {layout.case_facet(step): self._oldest_case(step) for step in get_args(Step)}
-        )
-        before = self._held(list(old_alerts | old_cases))
-        if expiries := self._expiries({each: before[each].case for each in old_alerts}):
-            record(expiries)
+        keys = self._older_than(oldest, (layout.ALL, layout.WITHDRAWN))
         changes = Changes()
-        for review_id, held in before.items():
-            version = None if review_id in old_alerts else held.version
-            case = Case() if review_id in old_cases else held.case
-            changes.replace(review_id, held, Held(version, case))
+        review_ids = {review_id for key in keys for review_id in review_ids_behind(key)}
+        for review_id, namesakes in self.known(list(review_ids)).items():
+            kept = Namesakes(item for item in namesakes.items() if item[1].key not in keys)
+            changes.replace(review_id, namesakes, kept)
         self._commit(changes, self.offsets)
-        return len(before)
+        return len(keys)
 
     @redis_errors()
-    def versions(self, review_ids: Sequence[str]) -> dict[str, Version]:
-        """Those of the reviews that have an alert, or a withdrawn one."""
-        versions = {}
+    def known(self, review_ids: Sequence[str]) -> dict[str, Namesakes]:
+        """For those of the ids that have an alert, or a withdrawn one."""
+        known = {}
         for start in range(0, len(review_ids), MAX_LOOKUP):
             asked = orjson.dumps(review_ids[start : start + MAX_LOOKUP])
             found = self._versions(self._keys, [self._revision, asked])
             if found is None:
                 raise StoreChanged
-            for review_id, stored in zip(found[::2], found[1::2], strict=True):
-                versions[review_id.decode()] = Version.decode(stored)
-        return versions
+            for review_id, stored in zip(map(bytes.decode, found[::2]), found[1::2], strict=True):
+                known[review_id] = Namesakes.decode(review_id, stored)
+        return known
 
     @redis_errors()
     def acknowledged(self) -> dict[str, Offsets]:
@@ -174,71 +154,76 @@ class AlertStore:
         waiting = first_unacknowledged(self._redis, self._keys)
         # An empty write, since a Redis that was flushed just now would have shown no groups.
         self._commit(Changes(), self.offsets)
-        return {
-            group: orjson.loads(fields[b"resume"]) if fields else self.offsets
-            for group, fields in waiting.items()
+        return {group: self._offsets_before(fields) for group, fields in waiting.items()}
+
+    def _offsets_before(self, event: dict[bytes, bytes] | None) -> Offsets:
+        if event is None:
+            return self.offsets
+        resume: Offsets = orjson.loads(event[b"resume"])
+        same_topic = event.get(b"topic_id", b"").decode() in ("", self.topic_id)
+        return resume if same_topic and reached(self.offsets, resume) else []
+
+    def _event(
+        self, entry: Entry, kind: str, new: Known, resume: Offsets, audience: list[str] | None
+    ) -> list[str]:
+        """The fields of a stream entry. It holds no text, so a delete has none to erase there."""
+        event = entry.event
+        fields = {
+            "kind": kind,
+            "reason": event.withdrawn if isinstance(event, Withdrawal) else None,
+            "id": f"{new.milliseconds}-{entry.partition}-{entry.offset}",
+            "review_id": event.review_id,
+            "shop_id": event.shop_id,
+            "key": None if new.key == event.review_id else new.key,
+            "resume": orjson.dumps(resume).decode(),
+            "topic_id": self.topic_id,
+            "only": orjson.dumps(audience).decode() if audience else None,
         }
+        return [part for name, value in fields.items() if value for part in (name, value)]
 
     def _oldest_kept(self) -> int:
         return max(0, int((self._clock() - self._retention) * 1000))
 
-    def _oldest_case(self, last_step: Step) -> int:
-        lifetimes = 1 if last_step == "expire" else CASE_LIFETIMES
-        return max(0, int((self._clock() - self._retention * lifetimes) * 1000))
+    def _older_than(self, milliseconds: int, facets: Iterable[str]) -> set[str]:
+        keys = set()
+        for facet in facets:
+            start, end = f"[{facet}", f"({layout.member(facet, milliseconds, '')}"
+            members: Any = self._redis.zrangebylex(self._keys.facets, start, end, 0, MAX_BATCH)
+            keys |= {layout.key_in(member, facet) for member in members}
+        return keys
 
-    def _older_than(self, limits: dict[str, int]) -> set[str]:
-        pipe = self._redis.pipeline(transaction=False)
-        for facet, milliseconds in limits.items():
-            end = layout.member(facet, milliseconds, "")
-            pipe.zrangebylex(self._keys.facets, f"[{facet}", f"({end}", 0, MAX_BATCH)
-        return {
-            layout.review_id_in(member, facet)
-            for facet, members in zip(limits, pipe.execute(), strict=True)
-            for member in members
-        }
-
-    def _held(self, review_ids: Sequence[str]) -> dict[str, Held]:
-        versions = self.versions(review_ids)
-        cases: Any = self._redis.hmget(self._keys.cases, review_ids) if review_ids else []
-        return {
-            review_id: Held(versions.get(review_id), Case.decode(case))
-            for review_id, case in zip(review_ids, cases, strict=True)
-        }
-
-    def _expiries(self, cases: dict[str, Case]) -> list[Action]:
-        bodies: Any = self._redis.hmget(self._keys.alerts, list(cases)) if cases else []
-        expiries = (
-            Action(
-                action_id=f"expiry-{layout.milliseconds(alert.raised_at)}",
-                review_id=alert.review_id,
-                step="expire",
-                by=None,
-                at=alert.raised_at + timedelta(seconds=self._retention),
-                alert=subject_of(alert),
-            )
-            for alert in map(Alert.model_validate_json, filter(None, bodies))
-        )
-        return [expiry for expiry in expiries if cases[expiry.review_id].allows(expiry)]
-
-    def _commit(self, changes: Changes, offsets: Offsets, actions: Offsets | None = None) -> None:
-        actions = self.action_offsets if actions is None else actions
+    def _commit(self, changes: Changes, offsets: Offsets) -> None:
         revision = secrets.token_hex(8)
-        values = map(orjson.dumps, (offsets, self._oldest_kept(), changes, actions))
-        if not self._write(self._keys, [self._revision, revision, *values]):
+        values = map(orjson.dumps, (offsets, self._oldest_kept(), changes))
+        if not self._write(self._keys, [self._revision, revision, *values, self.topic_id or ""]):
             raise StoreChanged
-        self._revision, self.offsets, self.action_offsets = revision, offsets, actions
+        self._revision, self.offsets = revision, offsets
 
 
-def _event(
-    entry: Entry, old: Version | None, new: Version, resume: Offsets, audience: list[str] | None
-) -> list[str]:
-    """The fields of a stream entry. It holds no text, so a delete has nothing to erase there."""
-    if isinstance(entry.event, Withdrawal):
-        fields = ["kind", "withdrawn", "reason", entry.event.withdrawn]
+def _position(stored: Sequence[bytes | None]) -> tuple[Offsets, str | None]:
+    offsets, topic_id = stored
+    return orjson.loads(offsets or b"[]"), topic_id.decode() if topic_id else None
+
+
+def _take(entry: Entry, namesakes: Namesakes, oldest: int) -> tuple[str, Known] | None:
+    """Updates `namesakes`. Returns the kind of news and the new state, unless there is no news."""
+    event = entry.event
+    shop = namesakes.shop_of(event.shop_id, any_shop=entry.shop_unread)
+    old = None if shop is None else namesakes[shop]
+    key = old.key if old else namesakes.free_key(event.review_id, event.shop_id)
+    if isinstance(event, Withdrawal):
+        kind, new = "withdrawn", Known(key, entry.version, layout.milliseconds(event.withdrawn_at))
     else:
-        fields = ["kind", "updated" if old and old.digest else "raised"]
-    fields += ("id", f"{new.milliseconds}-{entry.partition}-{entry.offset}")
-    fields += ("review_id", entry.event.review_id, "resume", orjson.dumps(resume).decode())
-    if audience:
-        fields += ("only", orjson.dumps(audience).decode())
-    return fields
+        kind, raised = "updated" if old and old.digest else "raised", event.raised_at
+        new = Known(
+            key, entry.version, layout.milliseconds(raised), digest_of(event), event.product_id
+        )
+    if new.milliseconds < oldest or (old and not new.version.is_after(old.version)):
+        return None
+    repeated = old and new.digest and old.digest == new.digest
+    if old and repeated:
+        new = new._replace(milliseconds=old.milliseconds)
+    if shop is not None:
+        del namesakes[shop]
+    namesakes[event.shop_id or shop or ""] = new._replace(shop_unread=entry.shop_unread)
+    return None if repeated else (kind, new)

@@ -39,7 +39,8 @@ def print_event(event: Event, as_json: bool) -> None:
     if as_json:
         # An alert's own fields are at the top, as in `alerts list --json`.
         body = event.alert.model_dump(mode="json") if event.alert else {"withdrawn": event.reason}
-        line = orjson.dumps({"event": event.kind, "review_id": event.review_id} | body)
+        ids = {"review_id": event.review_id} | ({"shop_id": event.shop_id} if event.shop_id else {})
+        line = orjson.dumps({"event": event.kind} | ids | body)
         print(inert_json(line.decode()), flush=True)
         return
     if event.alert:

@@ -1,5 +1,6 @@
 """From a batch of input records to everything that is written for it."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,13 +9,15 @@ import orjson
 
 from zhenping import Scorer
 from zhenping_consumer import metrics
-from zhenping_consumer.copier import alert_records
+from zhenping_consumer.alert_records import alert_records
 from zhenping_consumer.decoding import Change, InvalidRecordError
 from zhenping_consumer.decoding.kafka_log import input_decoder
 from zhenping_consumer.letters import Letter
 from zhenping_consumer.settings import ConsumerSettings
+from zhenping_consumer.unreadable import FieldCounts, count_fields
 from zhenping_runtime.kafka import LARGEST_MESSAGE, Message, Record, size_of
 from zhenping_schemas import Review, Verdict
+from zhenping_schemas.versions import Source
 
 
 @dataclass(slots=True)
@@ -24,10 +27,21 @@ class Batch:
     sentiments: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     """For the metrics. The verdicts themselves would take megabytes until the batch is written."""
+    fields: FieldCounts = field(default_factory=Counter)
     sources: list[Record] = field(default_factory=list)
     """The record behind each verdict."""
     letters: dict[int, Letter] = field(default_factory=dict)
     """By the `id` of their record: its headers are a list, so it has no hash."""
+    left_out: int = 0
+
+    def extend(self, other: "Batch") -> None:
+        self.messages += other.messages
+        self.sentiments += other.sentiments
+        self.flags += other.flags
+        self.fields += other.fields
+        self.sources += other.sources
+        self.letters |= other.letters
+        self.left_out += other.left_out
 
 
 class BatchScorer:
@@ -35,6 +49,7 @@ class BatchScorer:
         """`scorer` is asked once a batch, so a batch ends with the one that it began with."""
         self._scorer, self._in_batch = scorer, scorer()
         self._topic_id: str | None = None
+        self._doubtful_fields: frozenset[str] = frozenset()
         self._settings = settings
         self._decoder = input_decoder(settings)
 
@@ -43,8 +58,12 @@ class BatchScorer:
         records: Sequence[Record],
         topic_id: str | None = None,
         rows: Mapping[int, list[int]] = {},
+        leave_out: Callable[[Review, Source], bool] | None = None,
     ) -> Batch:
-        """`rows` limits some records, by their `id`, to those rows. Raises DecoderOutageError."""
+        """For records of the topic `topic_id`. Raises DecoderOutageError.
+
+        A replay limits some records, by their `id`, to `rows`, and may `leave_out` reviews.
+        """
         batch, self._in_batch = Batch(), self._scorer()
         self._topic_id = topic_id
         sources: list[Record] = []
@@ -61,12 +80,18 @@ class BatchScorer:
                     if bad or not error.rows:
                         batch.letters[id(record)] = Letter(record, error.reason, str(error), bad)
                 for change in found:
-                    if not wanted or change.row in wanted:
+                    if wanted and change.row not in wanted:
+                        continue
+                    if leave_out and leave_out(change.review, Source(*record[:4], topic_id)):
+                        batch.left_out += 1
+                    else:
                         sources.append(record)
                         changes.append(change)
         if changes:
             with metrics.STAGE_SECONDS.labels("score").time():
                 self._add_or_split(batch, sources, changes)
+        for letter in batch.letters.values():
+            letter.topic_id = topic_id
         return batch
 
     def _add_or_split(self, batch: Batch, sources: list[Record], changes: list[Change]) -> None:
@@ -101,7 +126,7 @@ class BatchScorer:
             (topic, source.key or verdict["review_id"].encode(), dumps(verdict), source.headers)
             for source, verdict in zip(sources, verdicts, strict=True)
         ]
-        messages += alert_records(self._settings, reviews, verdicts, sources)
+        messages += alert_records(self._settings, verdicts, sources)
         largest = max([size_of(key, value, headers) for _, key, value, headers in messages])
         if largest > LARGEST_MESSAGE:
             problem = f"its verdict or alert has {largest} bytes, over {LARGEST_MESSAGE}"
@@ -110,6 +135,8 @@ class BatchScorer:
         batch.sentiments += [verdict["sentiment"] or "none" for verdict in verdicts]
         batch.flags += [flag for verdict in verdicts for flag in verdict["flags"]]
         batch.sources += sources
+        batch.fields += count_fields(reviews, self._doubtful_fields)
+        self._doubtful_fields |= {name for name, _ in batch.fields}
 
     def _deleted(self, review: Review) -> dict[str, Any]:
         return Verdict(
@@ -120,4 +147,4 @@ class BatchScorer:
             category=None,
             model=self._in_batch.model,
             opinions=[],
-        ).model_dump(mode="json")
+        ).model_dump()

@@ -7,20 +7,24 @@ from typing import Literal, NamedTuple
 
 from zhenping import BundleError
 from zhenping_alerts import check_redis
-from zhenping_consumer.copier.turn import copier_group
-from zhenping_consumer.dead import replay_group
+from zhenping_alerts.connection import connect
+from zhenping_alerts.owner import require_owner
 from zhenping_consumer.decoding import Change, InvalidRecordError
 from zhenping_consumer.decoding.kafka_log import input_decoder
 from zhenping_consumer.delivery import open_transactions
 from zhenping_consumer.reading import read
+from zhenping_consumer.redis_sink.job import owner_of
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import Topic, create_missing, needed_topics
+from zhenping_consumer.unreadable import count_fields
 from zhenping_runtime.kafka import Admin, RefusedError
 from zhenping_runtime.model_watch import tried_scorer
 from zhenping_schemas.errors import ZhenpingError
 
 SAMPLE_PER_PARTITION = 20
 CONNECT_SECONDS = 5
+# A field that is unreadable this often is mapped wrongly. A few odd values prove nothing.
+NEARLY_ALWAYS, FEW_VALUES = 0.9, 5
 
 
 class Finding(NamedTuple):
@@ -35,7 +39,7 @@ class _Doubt(ZhenpingError):
 
 def check(settings: ConsumerSettings) -> Iterator[Finding]:
     yield _try("model", lambda: _model(settings))
-    yield _try("Redis", lambda: check_redis(settings))
+    yield (redis := _try("Redis", lambda: check_redis(settings)))
     yield (connection := _try("Kafka", lambda: _connection(settings)))
     if connection.status == "failed":
         return
@@ -43,6 +47,9 @@ def check(settings: ConsumerSettings) -> Iterator[Finding]:
         for topic in needed_topics(settings):
             yield _try(f"topic {topic.name}", partial(_topic, settings, admin, topic))
         yield _try("groups", lambda: _groups(settings, admin))
+        if redis.status != "failed":
+            yield _try("Redis prefix", lambda: _prefix(settings, admin))
+        yield _try("offsets", lambda: _offsets(settings, admin))
         yield _try("delivery", lambda: _delivery(settings))
         yield _try("mapping", lambda: _mapping(settings, admin))
 
@@ -94,7 +101,7 @@ def _topic(settings: ConsumerSettings, admin: Admin, topic: Topic) -> str:
         config = {}
         found += "; its configuration is hidden from this user"
     if config and (wanted := topic.config.get("retention.ms")):
-        # The summaries need only each review's latest verdict.
+        # The store needs only each review's latest verdict.
         if "compact" in config["cleanup.policy"] and topic.name != settings.topic_scored:
             raise ZhenpingError("it must not be compacted: set its cleanup.policy to delete")
         if 0 <= int(config["retention.ms"]) < int(wanted):
@@ -105,16 +112,32 @@ def _topic(settings: ConsumerSettings, admin: Admin, topic: Topic) -> str:
 
 
 def _groups(settings: ConsumerSettings, admin: Admin) -> str:
-    groups = settings.kafka_group, copier_group(settings), replay_group(settings)
+    groups = settings.kafka_group, settings.kafka_copier_group, settings.kafka_replay_group
     for group in groups:
         try:
             admin.committed(group, settings.topic_input)
         except RefusedError as error:
             raise ZhenpingError(
                 f"{error}. This user needs to READ the groups {', '.join(groups)}. "
-                "Grant that, or change ZHENPING_KAFKA_GROUP"
+                "Grant that, or change ZHENPING_KAFKA_GROUP, "
+                "ZHENPING_KAFKA_COPIER_GROUP and ZHENPING_KAFKA_REPLAY_GROUP"
             ) from error
     return ", ".join(groups)
+
+
+def _prefix(settings: ConsumerSettings, admin: Admin) -> str:
+    with closing(connect(settings)) as redis:
+        require_owner(redis, settings.redis_prefix, owner_of(settings, admin))
+    return f"no other deployment uses {settings.redis_prefix}"
+
+
+def _offsets(settings: ConsumerSettings, admin: Admin) -> str:
+    group, topic = settings.kafka_group, settings.topic_input
+    starts = admin.start_offsets(topic)
+    committed = admin.committed(group, topic).items()
+    if lost := sum(max(0, starts.get(at, 0) - offset) for at, (offset, _) in committed):
+        raise _Doubt(f"Kafka removed {lost:,} records of {topic} unread. Raise its retention")
+    return f"unread: {sum(map(len, admin.unread(group, topic).values())):,}"
 
 
 def _delivery(settings: ConsumerSettings) -> str:
@@ -152,6 +175,20 @@ def _mapping(settings: ConsumerSettings, admin: Admin) -> str:
         )
     if not changes:
         raise _Doubt(f"{found}. Check ZHENPING_INPUT_FORMAT and ZHENPING_ROW_FILTER")
-    if all(change.review.rating is None for change in changes):
-        raise _Doubt(f"{found}, but no rating, so none can raise an alert. Check ZHENPING_FIELDS")
+    reviews = [change.review for change in changes if change.kind == "written"]
+    counts = count_fields(reviews)
+    unreadable = {name: n for (name, outcome), n in counts.items() if outcome == "unreadable"}
+    if unreadable:
+        totals = {name: n + counts[name, "read"] for name, n in unreadable.items()}
+        listed = (f"{name} in {n} of {totals[name]}" for name, n in unreadable.items())
+        nearly_always = any(
+            n >= NEARLY_ALWAYS * totals[name] and (n >= FEW_VALUES or n == len(reviews))
+            for name, n in unreadable.items()
+        )
+        raise (ZhenpingError if nearly_always else _Doubt)(
+            f"{found}, with an unreadable {', '.join(listed)}. "
+            "Check ZHENPING_FIELDS, ZHENPING_RATING_MAP and ZHENPING_DATE_ORDER"
+        )
+    if reviews and all(review.rating is None for review in reviews):
+        raise _Doubt(f"{found}, but no rating, so none is a fake positive. Check ZHENPING_FIELDS")
     return found

@@ -1,8 +1,9 @@
 """Lists the dead letters that are still open, and scores them again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from zhenping import Scorer
@@ -11,18 +12,20 @@ from zhenping_consumer.delivery import Delivery
 from zhenping_consumer.letters import Letter
 from zhenping_consumer.reading import poll_through, read
 from zhenping_consumer.settings import ConsumerSettings
+from zhenping_consumer.superseded import LaterVersions
 from zhenping_runtime.kafka import Admin, KafkaError, Offset, Partition, Record, open_consumer
+from zhenping_schemas import Review
+from zhenping_schemas.versions import Source
+
+LeaveOut = Callable[[Review, Source], bool]
 
 
 class Replayed(NamedTuple):
     mended: int
     verdicts: int
     still_dead: int
-
-
-def replay_group(settings: ConsumerSettings) -> str:
-    """Its offsets divide the letters that were replayed from those that are open."""
-    return f"{settings.kafka_group}.replay"
+    outdated: int = 0
+    """Reviews that got no verdict, as a later version has one."""
 
 
 def open_letters(settings: ConsumerSettings) -> Iterator[Letter]:
@@ -43,11 +46,13 @@ def _replay(settings: ConsumerSettings, admin: Admin) -> Replayed:
     scorer = BatchScorer(settings, lambda: model)
     stretches = _open_offsets(settings, admin)
 
-    def score(stored: list[Record]) -> Batch:
+    def score(stored: list[Record], leave_out: LeaveOut | None = None) -> Batch:
         letters = [_made_whole(Letter.read(record), settings, admin) for record in stored]
-        whole = [letter.record for letter in letters if not letter.truncated]
-        batch = scorer.score(whole, None, {id(letter.record): letter.rows for letter in letters})
-        batch.letters |= {id(letter.record): letter for letter in letters if letter.truncated}
+        batch = Batch(letters={id(each.record): each for each in letters if each.truncated})
+        rows = {id(letter.record): letter.rows for letter in letters}
+        whole = (letter for letter in letters if not letter.truncated)
+        for topic_id, alike in groupby(whole, lambda letter: letter.topic_id):
+            batch.extend(scorer.score([each.record for each in alike], topic_id, rows, leave_out))
         return batch
 
     # A trial comes first, so that a replay which mends nothing also writes nothing.
@@ -60,15 +65,25 @@ def _replay(settings: ConsumerSettings, admin: Admin) -> Replayed:
     else:
         return Replayed(0, 0, still_dead)
 
-    mended = verdicts = still_dead = 0
+    review_ids: set[str] = set()
+
+    def note_id(review: Review, _: Source) -> bool:
+        review_ids.add(review.review_id)
+        return True
+
+    for stored in read(settings, stretches):
+        score(stored, note_id)
+    later = LaterVersions(settings, admin, review_ids)
+
+    mended = verdicts = still_dead = outdated = 0
     with (
         closing(Delivery(settings, admin)) as delivery,
-        closing(open_consumer(settings, replay_group(settings))) as consumer,
+        closing(open_consumer(settings, settings.kafka_replay_group)) as consumer,
     ):
         delivery.open()
         consumer.subscribe(settings.topic_dead)
         for stored in poll_through(consumer, stretches):
-            batch = score(stored)
+            batch = score(stored, later.supersede)
             offsets = {
                 where: Offset(min(position, stretches[where].stop))
                 for where, position in consumer.positions().items()
@@ -79,13 +94,14 @@ def _replay(settings: ConsumerSettings, admin: Admin) -> Replayed:
             mended += len(stored) - len(batch.letters)
             verdicts += len(batch.sources)
             still_dead += len(batch.letters)
-    return Replayed(mended, verdicts, still_dead)
+            outdated += batch.left_out
+    return Replayed(mended, verdicts, still_dead, outdated)
 
 
 def _open_offsets(settings: ConsumerSettings, admin: Admin) -> dict[Partition, range]:
     if not admin.partitions(settings.topic_dead):
         raise KafkaError(f"there is no topic {settings.topic_dead}. Check ZHENPING_TOPIC_DEAD")
-    return admin.unread(replay_group(settings), settings.topic_dead)
+    return admin.unread(settings.kafka_replay_group, settings.topic_dead)
 
 
 def _made_whole(letter: Letter, settings: ConsumerSettings, admin: Admin) -> Letter:

@@ -7,6 +7,7 @@ from zhenping_consumer import metrics
 from zhenping_consumer.batch import Batch
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import largest_message
+from zhenping_consumer.unreadable import UnreadableFields
 from zhenping_runtime.kafka import (
     LARGEST_MESSAGE,
     Admin,
@@ -15,8 +16,10 @@ from zhenping_runtime.kafka import (
     Offset,
     Partition,
     Producer,
+    RefusedError,
     open_producer,
 )
+from zhenping_runtime.kafka.kafka_python.connection import fences_old_members
 
 
 class Delivery:
@@ -34,6 +37,7 @@ class Delivery:
         self._producer: Producer | None = None
         self._has_opened = False
         self._largest_letter = 0
+        self._unreadable = UnreadableFields()
 
     def deliver(
         self,
@@ -56,10 +60,11 @@ class Delivery:
                 consumer.commit(offsets)
         reasons = [each.reason for each in batch.letters.values()]
         metrics.count_delivered(batch.sentiments, batch.flags, reasons)
+        self._unreadable.add(batch.fields)
 
     def open(self) -> None:
         """Makes a new producer, which settles any transaction that the last one left open."""
-        self.close()
+        self._close_producer()
         settings = self._settings
         topics = settings.topic_scored, settings.topic_alerts, settings.topic_dead
         limits = {topic: largest_message(self._admin, topic) for topic in topics}
@@ -72,6 +77,10 @@ class Delivery:
         self._has_opened = True
 
     def close(self) -> None:
+        self._close_producer()
+        self._unreadable.log()
+
+    def _close_producer(self) -> None:
         if self._producer is not None:
             self._producer.close()
             self._producer = None
@@ -82,6 +91,10 @@ def open_transactions(
 ) -> Producer:
     """For the first producer: a failure then may mean that the brokers have no transactions."""
     try:
+        if not fences_old_members(settings):
+            raise RefusedError(
+                "the brokers are older than Kafka 2.5, and would let a replaced consumer commit"
+            )
         return open_producer(settings, transactional_id, batch_bytes)
     except KafkaError as error:
         raise type(error)(

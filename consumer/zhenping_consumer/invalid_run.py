@@ -1,12 +1,11 @@
 """Keeps a wrong field mapping from draining the topic into dead letters."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from zhenping_consumer.batch import Batch
 from zhenping_consumer.letters import Letter
-from zhenping_runtime.kafka import Offset, Record
+from zhenping_runtime.kafka import Record
 from zhenping_schemas.errors import ZhenpingError
 
 
@@ -22,7 +21,7 @@ class InvalidRunError(ZhenpingError):
 
 
 class Run(NamedTuple):
-    """Invalid records with no valid one between. Those that hold no review count as neither."""
+    """Invalid records with no valid one between. Tombstones and skipped rows count as neither."""
 
     start: int
     """The index of its first record in this batch, or the batch's length if it has none."""
@@ -35,9 +34,9 @@ class Run(NamedTuple):
 def find_run(records: Sequence[Record], batch: Batch, earlier: int, limit: int) -> Run:
     """The first run that reaches `limit`, or else the one that the batch ends in."""
     none = Run(len(records), 0, 0)
-    if batch.sources and not batch.letters:
+    if not batch.letters and any(record.value for record in batch.sources):
         return none
-    valid = set(map(id, batch.sources))
+    valid = {id(record) for record in batch.sources if record.value}
     run = Run(len(records), earlier, earlier)
     for index, record in enumerate(records):
         if id(record) in valid:
@@ -47,13 +46,3 @@ def find_run(records: Sequence[Record], batch: Batch, earlier: int, limit: int) 
             if 0 < limit <= run.length:
                 break
     return run
-
-
-def as_note(length: int) -> str:
-    """The run's length is committed with the offsets, so that a restart goes on counting."""
-    return f"zhenping/1 invalid={length}" if length else ""
-
-
-def from_notes(offsets: Iterable[Offset]) -> int:
-    found = (re.fullmatch(r"zhenping/1 invalid=(\d+)", offset.note) for offset in offsets)
-    return max((int(match[1]) for match in found if match), default=0)

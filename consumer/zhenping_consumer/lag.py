@@ -1,9 +1,9 @@
 """Asks the brokers for the group's lag, so that it is right even when the loop reads nothing."""
 
+from contextlib import closing
 from threading import Event
 
 from zhenping_consumer import metrics
-from zhenping_consumer.copier.turn import copier_group
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import Admin, KafkaError
 
@@ -11,20 +11,26 @@ EVERY_SECONDS = 3
 
 
 class LagWatch:
-    def __init__(self, settings: ConsumerSettings, admin: Admin) -> None:
+    def __init__(self, settings: ConsumerSettings) -> None:
         self.problem: str | None = None
         """On a quiet topic, this is the only sign that the brokers are gone."""
-        self._settings, self._admin = settings, admin
+        self._settings = settings
 
     def run(self, stop: Event) -> None:
+        # An Admin of its own, as the loop would have to wait for its calls.
+        with closing(Admin(self._settings)) as admin:
+            while not stop.wait(EVERY_SECONDS):
+                try:
+                    self._measure(admin)
+                    self.problem = None
+                except KafkaError as error:
+                    self.problem = str(error)
+
+    def _measure(self, admin: Admin) -> None:
         settings = self._settings
-        while not stop.wait(EVERY_SECONDS):
-            try:
-                unread = self._admin.unread(settings.kafka_group, settings.topic_input)
-                uncopied = self._admin.unread(copier_group(settings), settings.topic_alerts)
-            except KafkaError as error:
-                self.problem = str(error)
-            else:
-                self.problem = None
-                metrics.LAG.set(sum(map(len, unread.values())))
-                metrics.ALERTS_LAG.set(sum(map(len, uncopied.values())))
+        for gauge, group, topic in (
+            (metrics.LAG, settings.kafka_group, settings.topic_input),
+            (metrics.ALERTS_LAG, settings.kafka_copier_group, settings.topic_alerts),
+        ):
+            admin.topic_id(topic)  # Raises if it is gone, and notices if it was made anew.
+            gauge.set(sum(map(len, admin.unread(group, topic).values())))

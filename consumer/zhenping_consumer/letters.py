@@ -22,6 +22,7 @@ class Letter:
     rows: list[int] = field(default_factory=list)
     """The rows at fault in a record that has several. Empty when it is the whole record."""
     truncated: bool = False
+    topic_id: str | None = None
 
     def message(self, topic: str, largest: int) -> Message:
         """One of over `largest` bytes is cut short. The source topic still has the whole."""
@@ -35,6 +36,8 @@ class Letter:
             "offset": source.offset,
             "timestamp": source.timestamp,
         }
+        if self.topic_id:
+            notes["topic_id"] = self.topic_id
         if self.rows:
             notes["rows"] = ",".join(map(str, self.rows))
         ours: Headers = [(_PREFIX + name, str(note).encode()) for name, note in notes.items()]
@@ -63,7 +66,8 @@ class Letter:
             partition, offset, time = (int(notes[n]) for n in ("partition", "offset", "timestamp"))
             source = Record(notes["topic"], partition, offset, time, *stored[4:6], headers)
             rows = [int(row) for row in notes.get("rows", "").split(",") if row]
-            return cls(source, notes["reason"], notes["detail"], rows, "truncated" in notes)
+            why = notes["reason"], notes["detail"]
+            return cls(source, *why, rows, "truncated" in notes, notes.get("topic_id"))
         except (KeyError, ValueError):
             # Another program's record is shown, and replayed, as what it is.
             return cls(stored, "unknown", "it lacks the headers of a dead letter")

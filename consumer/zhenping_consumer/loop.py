@@ -1,6 +1,5 @@
 """The scoring loop: gather a batch, score it, deliver it. After a failure, wait and rewind."""
 
-import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,19 +11,15 @@ from zhenping_consumer import metrics
 from zhenping_consumer.batch import Batch, BatchScorer
 from zhenping_consumer.decoding import DecoderOutageError
 from zhenping_consumer.delivery import Delivery
-from zhenping_consumer.invalid_run import InvalidRunError, as_note, find_run
-from zhenping_runtime.kafka import Consumer, KafkaError, Offset, Partition, Record, size_of
+from zhenping_consumer.intake import BATCH_BYTES, Intake, bytes_in
+from zhenping_consumer.invalid_run import InvalidRunError, find_run
+from zhenping_consumer.notes import Note
+from zhenping_runtime.kafka import KafkaError, Offset, Partition, Record
+from zhenping_runtime.kafka.tuning import VERIFY_SECONDS
 from zhenping_runtime.probes import Health
 
 SMALLEST_LIMIT, LARGEST_LIMIT = 500, 2000
-BATCH_BYTES = 2 << 20
-# Records come in small helpings, so that the bytes can be counted between them.
-POLL_RECORDS = 100
-# kafka-python leaves its buffers in cycles, and large records make too few objects to start a
-# collection.
-COLLECT_AFTER_BYTES = 16 << 20
 IDLE_SECONDS = 0.5
-GATHER_SECONDS = 0.005
 # A transaction costs the brokers as much as hundreds of records, so a trickle shares them.
 SHORTEST_TURN_SECONDS = 0.05
 # How long invalid records wait, to see whether they are the start of a long run.
@@ -42,7 +37,7 @@ class Loop:
 
     def __init__(
         self,
-        consumer: Consumer,
+        intake: Intake,
         scorer: BatchScorer,
         delivery: Delivery,
         health: Health,
@@ -50,7 +45,7 @@ class Loop:
         invalid_limit: int,
         invalid_so_far: int,
     ) -> None:
-        self._consumer, self._scorer, self._delivery = consumer, scorer, delivery
+        self._intake, self._scorer, self._delivery = intake, scorer, delivery
         self._health = health
         self._invalid_limit = invalid_limit
         self._invalid_run = self._invalid_run_committed = invalid_so_far
@@ -63,7 +58,7 @@ class Loop:
         self._limit = SMALLEST_LIMIT
         self._failures = 0
         self._must_rewind = False
-        self._uncollected_bytes = 0
+        self._verify_at = 0.0
 
     def run(self, stopping: Callable[[], bool], done_when_idle: Callable[[], bool]) -> None:
         """Returns with its last batch delivered, or left for the next consumer to redo."""
@@ -92,25 +87,30 @@ class Loop:
         next_turn = time.monotonic() + SHORTEST_TURN_SECONDS
         if self._must_rewind or self._membership is None:
             return True
-        batch = self._scorer.score(records)
+        batch = self._scorer.score(records, self._intake.topic_id)
         run = find_run(records, batch, self._invalid_run, self._invalid_limit)
         too_long = 0 < self._invalid_limit <= run.length and run.last is not None
         if too_long:
-            batch = self._scorer.score(records[: run.start])
+            batch = self._scorer.score(records[: run.start], self._intake.topic_id)
         holding = too_long or self._may_hold(records[run.start :], first=run.start > 0)
         self._held = records[run.start :] if holding else []
         self._invalid_run = run.earlier if holding else run.length
 
-        offsets = self._consumer.positions()
+        offsets = self._intake.consumer.positions()
         for record in reversed(self._held):
             offsets[record.topic, record.partition] = record.offset
             batch.letters.pop(id(record), None)
         self._settle()
         if offsets and offsets != self._offsets:
             self._offsets = offsets
+            read = records[: len(records) - len(self._held)]
             self._writing = self._writer.submit(
-                self._deliver, batch, offsets, self._membership, self._invalid_run
+                self._deliver, read, batch, offsets, self._membership, self._invalid_run
             )
+        elif records or time.monotonic() >= self._verify_at:
+            # A topic made anew can leave the offsets just where they were.
+            self._intake.verify([], {})
+            self._verify_at = time.monotonic() + VERIFY_SECONDS
         if full and not too_long:
             self._limit = min(2 * self._limit, LARGEST_LIMIT)
         else:
@@ -118,43 +118,35 @@ class Loop:
             time.sleep(max(0, next_turn - time.monotonic()))
         if too_long and run.last:
             raise InvalidRunError(self._invalid_limit, run.last)
-        if not records and len(offsets) == len(self._consumer.assignment()):
+        if not records and len(offsets) == len(self._intake.consumer.assignment()):
             self._recovered()
         return bool(records)
 
     def _gather(self) -> tuple[list[Record], bool]:
         """The held records and the new ones, and whether more may be waiting."""
-        if self._uncollected_bytes > COLLECT_AFTER_BYTES:
-            self._uncollected_bytes = 0
-            gc.collect()
-        records, size = list(self._held), 0
-        deadline = None
-        timeout = 0 if self._writing else IDLE_SECONDS
-        while len(records) < len(self._held) + self._limit and size < BATCH_BYTES:
-            polled = self._consumer.poll(timeout, POLL_RECORDS)
-            if self._consumer.membership is not self._membership:
-                self._rebalanced()
-                records = []
-            if not polled:
-                return records, False
-            records += polled
-            size += (added := _bytes(polled))
-            self._uncollected_bytes += added
-            deadline = deadline or time.monotonic() + GATHER_SECONDS
-            timeout = max(0, deadline - time.monotonic())
-        return records, True
+        records, full = self._intake.gather(0 if self._writing else IDLE_SECONDS, self._limit)
+        if self._intake.consumer.membership is not self._membership:
+            self._rebalanced()
+        return self._held + records, full
 
     def _may_hold(self, run: list[Record], *, first: bool) -> bool:
         if first or not self._held:
             self._held_since = time.monotonic()
         waited = time.monotonic() - self._held_since
-        return self._invalid_limit > 0 and waited < HOLD_SECONDS and _bytes(run) < 4 * BATCH_BYTES
+        return self._invalid_limit > 0 and waited < HOLD_SECONDS and bytes_in(run) < 4 * BATCH_BYTES
 
     def _deliver(
-        self, batch: Batch, offsets: dict[Partition, int], membership: object, invalid_run: int
+        self,
+        records: list[Record],
+        batch: Batch,
+        offsets: dict[Partition, int],
+        membership: object,
+        invalid_run: int,
     ) -> None:
-        noted = {at: Offset(offset, as_note(invalid_run)) for at, offset in offsets.items()}
-        self._delivery.deliver(batch, noted, self._consumer, membership)
+        self._intake.verify(records, offsets)
+        note = str(Note(invalid_run, self._intake.topic_id))
+        noted = {at: Offset(offset, note) for at, offset in offsets.items()}
+        self._delivery.deliver(batch, noted, self._intake.consumer, membership)
         self._invalid_run_committed = invalid_run
         if batch.sources:
             oldest = min([record.timestamp for record in batch.sources])
@@ -177,27 +169,28 @@ class Loop:
             writing.result()
 
     def _rebalanced(self) -> None:
-        self._membership = self._consumer.membership
+        self._membership = self._intake.consumer.membership
         self._held, self._offsets = [], {}
         self._health.in_group = self._membership is not None
-        partitions = sorted(number for _, number in self._consumer.assignment())
+        partitions = sorted(number for _, number in self._intake.consumer.assignment())
         if self._membership is not None:
             log.info("partitions assigned", partitions=partitions)
             metrics.PARTITIONS.set(len(partitions))
         # The new assignment may have read its offsets before that delivery committed its own.
         self._must_rewind = self._must_rewind or self._writing is not None
+        if self._membership is not None and not self._must_rewind:
+            self._must_rewind = self._intake.mend_offsets()
 
     def _rewind(self) -> None:
         self._settle()
         if self._failures:
             self._delivery.open()
-        self._consumer.rewind()
+        self._intake.rewind()
         self._held, self._offsets = [], {}
         self._invalid_run = self._invalid_run_committed
         self._must_rewind = False
 
     def _wait_after(self, error: Exception, stopping: Callable[[], bool]) -> None:
-        """Polls with its partitions paused, which keeps the membership and reads nothing."""
         with suppress(KafkaError):
             self._settle()
         self._failures += 1
@@ -208,13 +201,5 @@ class Loop:
         log.warning("waiting to try again", cause=str(error), seconds=seconds)
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not stopping():
-            try:
-                self._consumer.pause(self._consumer.assignment())
-                self._consumer.poll(0.1)
-            except KafkaError:
-                time.sleep(0.1)
-        self._consumer.resume(self._consumer.assignment())
-
-
-def _bytes(records: list[Record]) -> int:
-    return sum([size_of(record.key, record.value, record.headers) for record in records])
+            self._intake.idle(0.1)
+        self._intake.resume()

@@ -9,6 +9,11 @@ _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
 VERDICTS = Counter("zhenping_verdicts", "Verdicts committed.", ["sentiment"])
 FLAGS = Counter("zhenping_flags", "Flags on the verdicts committed.", ["flag"])
 DEAD_LETTERS = Counter("zhenping_dead_letters", "Dead letters committed.", ["reason"])
+FIELDS = Counter(
+    "zhenping_fields",
+    "Values of an optional field, from its first unreadable one on.",
+    ["field", "outcome"],
+)
 BATCHES = Counter("zhenping_batches", "Batches committed.")
 RETRIES = Counter("zhenping_retries", "Failures after which the loop waited and rewound.")
 LAG = Gauge("zhenping_lag", "Input offsets that the whole group has yet to commit.")

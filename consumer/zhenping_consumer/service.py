@@ -1,4 +1,4 @@
-"""`zhenping consume`: the scoring loop, with the copier and the probes beside it."""
+"""`zhenping consume`: the scoring loop, with the sink to Redis and the probes beside it."""
 
 import math
 import signal
@@ -13,15 +13,16 @@ import structlog
 from zhenping import Scorer
 from zhenping_consumer import metrics
 from zhenping_consumer.batch import BatchScorer
-from zhenping_consumer.copier import Copier
 from zhenping_consumer.delivery import Delivery
 from zhenping_consumer.drift import DriftWatch
-from zhenping_consumer.invalid_run import from_notes
+from zhenping_consumer.intake import Intake
 from zhenping_consumer.lag import LagWatch
 from zhenping_consumer.loop import Loop
+from zhenping_consumer.notes import Note
+from zhenping_consumer.redis_sink import RedisSinkJob
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_consumer.topics import create_missing, needed_topics
-from zhenping_runtime.kafka import Admin, KafkaError, RefusedError, open_consumer
+from zhenping_runtime.kafka import Admin, KafkaError, RefusedError
 from zhenping_runtime.kafka.interface import TIMEOUT
 from zhenping_runtime.logs import log_as_json
 from zhenping_runtime.model_watch import ModelWatch
@@ -76,14 +77,16 @@ def consume(
     with ExitStack() as resources:
         admin = resources.enter_context(closing(Admin(settings)))
         delivery = resources.enter_context(closing(Delivery(settings, admin)))
+        sink = RedisSinkJob(settings, redis)
         gives_up_at = time.monotonic() + (TIMEOUT if until_idle else math.inf)
         while True:
             health.beat()
             try:
                 create_missing(admin, needed_topics(settings))
                 delivery.open()
-                invalid_so_far = from_notes(admin.committed(group, topic).values())
-                consumer = open_consumer(settings, group)
+                notes = [Note.read(note) for _, note in admin.committed(group, topic).values()]
+                sink.require_own_prefix(admin)
+                intake = Intake(settings, admin)
                 break
             except KafkaError as error:
                 if isinstance(error, RefusedError) or time.monotonic() > gives_up_at:
@@ -95,9 +98,8 @@ def consume(
             time.sleep(1)
         health.trouble = None
 
-        copier = Copier(settings, redis)
-        metrics.COPIER_UP.set_function(lambda: copier.problem is None)
-        beside: dict[str, SideLoop] = {"copier": copier, "Kafka": LagWatch(settings, admin)}
+        metrics.COPIER_UP.set_function(lambda: sink.problem is None)
+        beside: dict[str, SideLoop] = {"copier": sink, "Kafka": LagWatch(settings)}
         beside["model"] = model
         beside["drift"] = DriftWatch(lambda: model.scorer)
         health.watched = beside
@@ -107,19 +109,19 @@ def consume(
         running = [threads.submit(side.run, stop_beside) for side in beside.values()]
         resources.callback(stop_beside.set)
 
-        resources.enter_context(closing(consumer)).subscribe(topic)
+        resources.callback(intake.close)
         log.info("consuming", topic=topic, group=group, model=model.scorer.model)
         Loop(
-            consumer,
+            intake,
             batch_scorer,
             delivery,
             health,
             invalid_limit=settings.max_invalid_run,
-            invalid_so_far=invalid_so_far,
+            invalid_so_far=max((note.invalid_run for note in notes), default=0),
         ).run(
             stopping=lambda: stop.is_set() or any(side.done() for side in running),
             done_when_idle=lambda: (
-                until_idle and not admin.unread(group, topic) and copier.caught_up()
+                until_idle and not admin.unread(group, topic) and sink.caught_up(admin)
             ),
         )
     for side in running:

@@ -8,7 +8,7 @@ from zhenping.settings import ScoringSettings
 from zhenping_alerts import RedisSettings
 from zhenping_alerts.products.settings import SummarySettings
 from zhenping_consumer.decoding import InputSettings
-from zhenping_runtime.kafka.settings import KafkaSettings
+from zhenping_runtime.kafka.settings import Group, KafkaSettings
 from zhenping_runtime.settings import ProcessSettings
 from zhenping_runtime.topic_settings import TopicSettings
 
@@ -22,4 +22,8 @@ class ConsumerSettings(
     SummarySettings,
     ProcessSettings,
 ):
+    kafka_replay_group: Group = Field(default_factory=lambda set_: f"{set_['kafka_group']}.replay")
+    """Its offsets divide the dead letters that were replayed from those that are open."""
+    kafka_copier_group: Group = Field(default_factory=lambda set_: f"{set_['redis_prefix']}.copier")
+    """Named after the keys in Redis: services of several groups may feed the same ones."""
     max_invalid_run: Annotated[int, Field(ge=0)] = 1000

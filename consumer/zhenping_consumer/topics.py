@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import structlog
 
-from zhenping_alerts.settings import CASE_LIFETIMES
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import LARGEST_MESSAGE, Admin, KafkaError, RefusedError
 from zhenping_runtime.kafka.interface import TIMEOUT
@@ -31,17 +30,13 @@ def input_topic(settings: ConsumerSettings) -> Topic:
 def needed_topics(settings: ConsumerSettings) -> list[Topic]:
     """The input topic, then those that the service writes to."""
     retention = int(max(30, settings.alert_retention_days) * DAY_MS)
-    kept, kept_longer = ({"retention.ms": str(retention * n)} for n in (1, CASE_LIFETIMES))
-    summarised = {"retention.ms": str(int(max(30, settings.summary_days) * DAY_MS))}
+    kept = {"retention.ms": str(retention)}
     return [
         input_topic(settings),
-        Topic(
-            settings.topic_scored, "ZHENPING_TOPIC_SCORED", settings.topic_partitions, summarised
-        ),
+        Topic(settings.topic_scored, "ZHENPING_TOPIC_SCORED", settings.topic_partitions, kept),
         # A transaction writes a marker to each partition that it touches, so these have just one.
         Topic(settings.topic_alerts, "ZHENPING_TOPIC_ALERTS", 1, kept),
         Topic(settings.topic_cleared, "ZHENPING_TOPIC_CLEARED", 1, kept),
-        Topic(settings.topic_actions, "ZHENPING_TOPIC_ACTIONS", 1, kept_longer),
         Topic(settings.topic_dead, "ZHENPING_TOPIC_DEAD", 1, kept),
     ]
 

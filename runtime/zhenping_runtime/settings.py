@@ -42,6 +42,10 @@ def read_settings(model: type[Model], config_file: Path | None = None) -> Model:
         values |= _by_field(model, _read_toml(Path(path)), only_settings=True)
     # Kubernetes adds variables of its own, such as ZHENPING_PORT for a service of that name.
     values |= _by_field(model, environment, only_settings=False)
+    for name, field in model.model_fields.items():
+        # Elsewhere a blank is as if unset. Here it may mean that nobody is let in.
+        if field.json_schema_extra == {"blank_counts": True} and variable(name) in environment:
+            values.setdefault(name, "")
     try:
         return model.model_validate(values)
     except ValidationError as error:

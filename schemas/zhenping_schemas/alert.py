@@ -28,6 +28,9 @@ class Withdrawal(BaseModel):
     schema_version: Literal[1] = SCHEMA_VERSION
     review_id: str
     shop_id: str | None = None
+    updated_at: Annotated[
+        datetime | None, Field(description="Of the version that ends the alert.")
+    ] = None
     withdrawn: Annotated[
         Literal["deleted", "edited"],
         Field(description="The review was deleted, or its new version raises no alert."),

@@ -5,28 +5,33 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
-from zhenping_schemas.action import Action
 from zhenping_schemas.alert import Alert, Withdrawal
 from zhenping_schemas.review import Review
 from zhenping_schemas.verdict import SCHEMA_VERSION, Verdict
 
+_SOURCE = "The input record's topic, partition, offset, timestamp and topic id. Only on the stream."
+_ScoredVerdict = create_model(
+    "Verdict",
+    __base__=Verdict,
+    __doc__=Verdict.__doc__,
+    source=(tuple[str, int, int, int, str | None] | None, Field(None, description=_SOURCE)),
+)
+
 # A review is described as it may arrive, the others as they are written.
 _EVENTS: list[tuple[type[BaseModel], JsonSchemaMode]] = [
     (Review, "validation"),
-    (Verdict, "serialization"),
+    (_ScoredVerdict, "serialization"),
     (Alert, "serialization"),
     (Withdrawal, "serialization"),
-    (Action, "serialization"),
 ]
 # For each channel: its default topic, what zhenping does there, its messages, and its keys.
 _CHANNELS = {
     "input": ("reviews", "receive", ["Review"], "Key all versions of a review alike."),
     "scored": ("reviews.scored", "send", ["Verdict"], "Keyed as the input, or by review id."),
     "alerts": ("reviews.alerts", "send", ["Alert", "Withdrawal"], "Keyed by review id."),
-    "actions": ("reviews.alerts.actions", "send", ["Action"], "Keyed by review id."),
     "dead": ("reviews.dead", "send", ["DeadLetter"], "Keyed as the input."),
 }
 DEAD_LETTER_HEADERS = {
@@ -34,6 +39,7 @@ DEAD_LETTER_HEADERS = {
     "zhenping.dead.reason": "A short code, such as invalid_json.",
     "zhenping.dead.detail": "What is wrong, in words.",
     "zhenping.dead.topic": "The source topic.",
+    "zhenping.dead.topic_id": "Kafka's id of the source topic, if the brokers give one.",
     "zhenping.dead.partition": "The source partition.",
     "zhenping.dead.offset": "The source offset.",
     "zhenping.dead.timestamp": "The source record's time, in milliseconds since 1970.",

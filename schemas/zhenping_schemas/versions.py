@@ -7,6 +7,13 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
+def microseconds(time: datetime | None) -> int | None:
+    """Since 1970. A time with no zone counts as UTC."""
+    if time is None:
+        return None
+    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
+
+
 class ReviewKey(NamedTuple):
     """A review's identity. Two shops may use the same review id."""
 
@@ -38,7 +45,11 @@ class Version(NamedTuple):
 
     @classmethod
     def of(cls, source: Source, updated_at: datetime | None) -> "Version":
-        return cls(source, (updated_at - _EPOCH) // _MICROSECOND if updated_at else None)
+        return cls(source, microseconds(updated_at))
+
+    @property
+    def updated_time(self) -> datetime | None:
+        return None if self.updated_at is None else _EPOCH + self.updated_at * _MICROSECOND
 
     def is_after(self, other: "Version") -> bool:
         """By `updated_at`, then by offset in one partition of one topic, then by timestamp.

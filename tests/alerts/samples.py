@@ -1,15 +1,17 @@
-"""Model-written alerts, and a stand-in for the copier that applies them to a store."""
+"""Model-written alerts, and a stand-in for the sink that applies them to a store."""
 
 import time
 from datetime import UTC, datetime
 
 from zhenping_alerts import AlertClient
+from zhenping_alerts.owner import Owner
 from zhenping_alerts.progress import Progress
 from zhenping_alerts.store import AlertStore, Entry
-from zhenping_alerts.versions import Source
 from zhenping_schemas import Alert, Withdrawal
+from zhenping_schemas.versions import Source, Version
 
 DAY = 86_400
+OWNER = Owner("reviews.alerts", "cluster", ("a", "b"))
 
 
 def alert(review_id, text="用了三天就开不了机", **fields):
@@ -31,8 +33,10 @@ def alert(review_id, text="用了三天就开不了机", **fields):
     return Alert(review_id=review_id, text=text, **usual | fields)
 
 
-def withdrawal(review_id, reason="deleted"):
-    return Withdrawal(review_id=review_id, withdrawn=reason, withdrawn_at=datetime.now(UTC))
+def withdrawal(review_id, reason="deleted", **fields):
+    return Withdrawal(
+        review_id=review_id, withdrawn=reason, withdrawn_at=datetime.now(UTC), **fields
+    )
 
 
 def summary(events):
@@ -55,11 +59,12 @@ class Shop:
         for event in events:
             offset = len(self.topic)
             source = Source("reviews", 0, offset if source_offset is None else source_offset, 0)
-            self.topic.append(Entry(0, offset, event, event.model_dump_json().encode(), source))
+            version = Version.of(source, event.updated_at)
+            self.topic.append(Entry(0, offset, event, event.model_dump_json().encode(), version))
         self.copy()
 
     def copy(self):
-        self.store.open("reviews.alerts", self.progress)
+        self.store.open(OWNER, self.progress)
         for start in range(sum(self.store.offsets), len(self.topic), 500):
             entries = self.topic[start : start + 500]
             self.store.apply(entries, [start + len(entries)], self.progress)

@@ -1,5 +1,6 @@
 """Every kind of Redis set-up, on real servers."""
 
+import re
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -8,16 +9,16 @@ import trustme
 from pydantic import ValidationError
 
 from stack import Redis, Server, free_port, wait_until
-from tests.alerts.products.verdicts import SLOW, Shelf, verdict
 from tests.alerts.samples import Shop, alert, summary, withdrawal
+from tests.alerts.test_docs import PAGE
 from tests.conftest import skip_if_missing
 from zhenping_alerts import RedisSettings, RedisUnavailable, check_redis
 from zhenping_alerts.connection import connect
 from zhenping_alerts.lease import Lease
-from zhenping_alerts.queue import Queue, Selection
 from zhenping_schemas.errors import ZhenpingError
 
 PASSWORD = "s3cret#/?@,"
+RIGHTS = re.search(r"`(~zhenping:.*?)`", PAGE, re.DOTALL)[1].split()
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def start(tmp_path):
 
 def works(**settings):
     settings = RedisSettings(**settings)
-    assert check_redis(settings) == "0 alerts under zhenping"
+    assert check_redis(settings).startswith("0 alerts under zhenping")
     shop = Shop(connect(settings), settings)
     follower, watcher = shop.client.follow("care"), shop.client.watch()
     shop.send(alert("r1"), alert("r2"))
@@ -37,21 +38,15 @@ def works(**settings):
     assert summary(events) == summary(watcher.read(5)) == [("raised", "r2"), ("withdrawn", "r1")]
     for event in events:
         follower.ack(event)
-    assert len(Queue(shop.redis, settings, 24).page(Selection("p9"), "severity", 9).alerts) == 1
     assert (shop.ids(product_id="p9"), shop.store.acknowledged()) == (["r2"], {"care": [3]})
-    assert (Lease(shop.redis, shop.key("lease")).hold(), shop.store.expire(len)) == (True, 0)
+    assert (Lease(shop.redis, shop.key("lease")).hold(), shop.store.expire()) == (True, 0)
     shop.copy()
-    shelf = Shelf(shop.redis, settings)
-    shelf.send(verdict("r1", SLOW))
-    assert (shelf.client.summary("p9").negative, shelf.client.list("p").total) == (1, 1)
-    assert shelf.store.expire() == 0
     return shop
 
 
 @pytest.mark.servers
 def test_a_password_and_a_user_with_only_the_documented_rights(start):
-    rights = ["~zhenping:*", "+@read", "+@write", "+@scripting", "+select", "-@dangerous"]
-    server = start("--requirepass", "other", "--user", "care", "on", f">{PASSWORD}", *rights)
+    server = start("--requirepass", "other", "--user", "care", "on", f">{PASSWORD}", *RIGHTS)
     works(redis_url=server.url, redis_username="care", redis_password=PASSWORD)
     works(redis_url=f"redis://care:s3cret%23%2F%3F%40,@127.0.0.1:{server.port}/1")
     for wrong in None, PASSWORD:
@@ -93,23 +88,27 @@ def test_a_unix_socket(start, tmp_path_factory):
 
 
 @pytest.mark.servers
-def test_a_cluster(start):
+def test_a_cluster_with_only_the_documented_rights(start):
     buses = [str(free_port()) for _ in range(3)]
-    servers = [
-        start("--cluster-enabled", "yes", "--cluster-port", bus, "--requirepass", PASSWORD)
-        for bus in buses
-    ]
+    logins = "--requirepass", PASSWORD, "--user", "care", "on", f">{PASSWORD}", *RIGHTS
+    servers = [start("--cluster-enabled", "yes", "--cluster-port", bus, *logins) for bus in buses]
     nodes = [redis.Redis("127.0.0.1", server.port, password=PASSWORD) for server in servers]
     for number, node in enumerate(nodes):
         node.execute_command("CLUSTER ADDSLOTS", *range(16384)[number * 5462 :][:5462])
         node.execute_command("CLUSTER MEET", "127.0.0.1", servers[0].port, buses[0])
     wait_until(lambda: all(n.cluster("INFO")["cluster_state"] == "ok" for n in nodes), "a cluster")
     hosts = ",".join(f"127.0.0.1:{server.port}" for server in servers[:2])
-    shop = works(redis_url=f"redis://{hosts}", redis_mode="cluster", redis_password=PASSWORD)
+    shop = works(
+        redis_url=f"redis://{hosts}",
+        redis_mode="cluster",
+        redis_username="care",
+        redis_password=PASSWORD,
+    )
 
     follower = shop.client.follow("care")
-    shop.redis.flushall()
-    shop.redis.script_flush()
+    for node in nodes:
+        node.flushall()
+        node.script_flush()
     assert follower.read() == []
     shop.send(alert("r3"))
     assert summary(follower.read(5)) == [("raised", "r3")]
@@ -164,7 +163,7 @@ def test_a_full_redis_refuses_alerts_and_still_expires_them(start):
         check_redis(shop.settings)
     assert (shop.ids(), shop.client.follow("care").read()) == (["r2"], [])
     shop.days_later = 31
-    assert (Lease(shop.redis, shop.key("turn")).hold(), shop.store.expire(len), shop.ids()) == (
+    assert (Lease(shop.redis, shop.key("turn")).hold(), shop.store.expire(), shop.ids()) == (
         True,
         2,
         [],
@@ -172,10 +171,11 @@ def test_a_full_redis_refuses_alerts_and_still_expires_them(start):
 
 
 @pytest.mark.servers
-def test_the_check_changes_nothing_and_warns_of_eviction(start):
+def test_the_check_changes_nothing_and_fails_on_a_policy_that_evicts_the_alerts(start):
     server = start("--maxmemory", "1gb", "--maxmemory-policy", "allkeys-lru")
     settings = RedisSettings(redis_url=server.url)
-    assert "noeviction" in check_redis(settings)
+    with pytest.raises(ZhenpingError, match=r"allkeys-lru.*noeviction"):
+        check_redis(settings)
     assert connect(settings).keys() == []
 
 

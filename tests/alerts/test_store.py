@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.alerts.samples import alert, summary, withdrawal
+from tests.alerts.samples import OWNER, alert, summary, withdrawal
 from zhenping_alerts import NewerFormat
 from zhenping_alerts.lease import Lease
+from zhenping_alerts.owner import Owner, PrefixTaken
 from zhenping_alerts.store import AlertStore, StoreChanged
-from zhenping_alerts.versions import Source
 
 
 def test_an_alert_reads_back_as_it_was_raised(shop):
@@ -83,18 +83,52 @@ def test_a_stale_record_never_beats_a_newer_one(shop):
     assert shop.ids() == ["kept"]
 
 
-def test_offsets_order_one_partition_and_times_order_the_rest():
-    assert Source("in", 0, 8, 100).is_after(Source("in", 0, 7, 200))
-    assert Source("in", 1, 1, 200).is_after(Source("in", 0, 7, 100))
-    assert not Source("in", 0, 7, 100).is_after(Source("in", 0, 7, 100))
+def test_the_later_updated_at_beats_the_later_offset(shop):
+    noon = datetime(2026, 5, 1, 12, tzinfo=UTC)
+    shop.send(alert("r1", updated_at=noon), withdrawal("r1", updated_at=noon - timedelta(hours=1)))
+    assert shop.ids() == ["r1"]
+
+
+def test_two_shops_with_one_review_id_have_an_alert_each(shop):
+    follower = shop.client.follow("care")
+    shop.send(alert("1", "漏水", shop_id="a"), alert("1", "坏了", shop_id="b"))
+    assert [(e.shop_id, e.alert.text) for e in follower.read()] == [("a", "漏水"), ("b", "坏了")]
+    assert [shop.client.get("1", each).text for each in "ab"] == ["漏水", "坏了"]
+    assert (shop.client.get("1", "c"), shop.client.count("p9")) == (None, 2)
+    with pytest.raises(ValueError, match="pass shop_id"):
+        shop.client.get("1")
+
+    shop.send(withdrawal("1", shop_id="a"))
+    assert [(e.kind, e.review_id, e.shop_id) for e in follower.read()] == [("withdrawn", "1", "a")]
+    assert [found.text for found in (shop.client.get("1"), *shop.client.scan())] == ["坏了"] * 2
+    shop.days_later = 31
+    assert (shop.store.expire(), shop.everything_stored()) == (2, [{}, {}, [], []])
+
+
+@pytest.mark.parametrize(
+    "stranger",
+    [
+        Owner("other.alerts", "cluster", ("a", "b")),
+        Owner("reviews.alerts", "other", ()),
+        Owner("reviews.alerts", "cluster", ("c", "d")),
+    ],
+)
+def test_the_keys_stay_with_their_stream_until_an_operator_frees_them(shop, stranger):
+    shop.send(alert("r1"))
+    shop.store.open(OWNER._replace(topic_ids=("b", "made anew")), shop.progress)
+    with pytest.raises(PrefixTaken, match="ZHENPING_REDIS_PREFIX"):
+        shop.store.open(stranger, shop.progress)
+    assert shop.ids() == ["r1"]
+    shop.redis.delete(shop.key("meta"))
+    assert (shop.store.open(stranger, shop.progress), shop.ids()) == (True, [])
 
 
 def test_retention_leaves_nothing_behind(shop):
     shop.send(alert("r1"), alert("r2", product_id=None), alert("r3"), withdrawal("r3"))
     shop.days_later = 29.9
-    assert (shop.store.expire(len), shop.client.count()) == (0, 2)
+    assert (shop.store.expire(), shop.client.count()) == (0, 2)
     shop.days_later = 30.1
-    assert shop.store.expire(len) == 3
+    assert shop.store.expire() == 3
     assert shop.everything_stored() == [{}, {}, [], []]
     shop.flush()
     shop.copy()
@@ -105,21 +139,21 @@ def test_retention_leaves_nothing_behind(shop):
 def test_an_evicted_key_is_noticed_and_made_good(shop, lost):
     shop.send(alert("r1"))
     shop.redis.delete(shop.key(lost))
-    assert shop.store.stored_offsets("reviews.alerts") == []
+    assert shop.store.stored_position()[0] == []
     with pytest.raises(StoreChanged):
-        shop.store.expire(len)
+        shop.store.expire()
     with pytest.raises(StoreChanged):
-        shop.store.versions(["r1"])
+        shop.store.known(["r1"])
     shop.copy()
-    assert (shop.ids(), shop.store.stored_offsets("reviews.alerts")) == (["r1"], [1])
+    assert (shop.ids(), shop.store.stored_position()[0]) == (["r1"], [1])
 
 
 def test_a_replaced_writer_can_write_nothing(shop):
     shop.send(alert("r1"))
-    AlertStore(shop.redis, shop.settings).open("reviews.alerts", shop.progress)
+    AlertStore(shop.redis, shop.settings).open(OWNER, shop.progress)
     with pytest.raises(StoreChanged):
         shop.store.apply([], [7], shop.progress)
-    assert shop.store.stored_offsets("reviews.alerts") == [1]
+    assert shop.store.stored_position()[0] == [1]
 
 
 def test_one_replica_holds_the_lease_until_it_gives_it_up(shop):
@@ -145,12 +179,18 @@ def test_any_history_ends_as_its_last_versions_through_flushes(shop, seed):
     for _ in range(25):
         events = []
         for _ in range(chance.randrange(6)):
-            review_id, text = chance.choice("abcde"), chance.choice(["坏了", "漏水", None])
-            events.append(alert(review_id, text) if text else withdrawal(review_id))
-            expected[review_id] = text
+            review_id, text = (
+                chance.choice(["a", "b", "a@1"]),
+                chance.choice(["坏了", "漏水", None]),
+            )
+            whose = {"shop_id": chance.choice([None, "x", "y"])}
+            events.append(
+                alert(review_id, text, **whose) if text else withdrawal(review_id, **whose)
+            )
+            expected[whose["shop_id"], review_id] = text
         if chance.random() < 0.2:
             shop.flush()
         shop.send(*events)
-        stored = {found.review_id: found.text for found in shop.client.scan(page_size=2)}
-        assert stored == {review_id: text for review_id, text in expected.items() if text}
+        stored = {(a.shop_id, a.review_id): a.text for a in shop.client.scan(page_size=2)}
+        assert stored == {review: text for review, text in expected.items() if text}
         assert shop.client.count("p9") == len(stored)

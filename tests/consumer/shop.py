@@ -4,8 +4,10 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import cache
+from threading import Event
 
 from zhenping import Scorer
 from zhenping_alerts import AlertClient
@@ -13,6 +15,7 @@ from zhenping_consumer.reading import read
 from zhenping_consumer.service import consume
 from zhenping_consumer.topics import create_missing, needed_topics
 from zhenping_runtime.kafka import Admin, open_producer
+from zhenping_runtime.probes import Health
 
 PRAISE = "物流很快，包装严实，用着非常顺手，满意"
 COMPLAINT = "用了两天就坏了，客服一直不理人，太失望了"
@@ -54,6 +57,20 @@ class Shop:
 
     def consume(self, scorer=None):
         consume(self.settings, until_idle=True, scorer=scorer or shipped_scorer())
+
+    @contextmanager
+    def consuming(self):
+        """Runs the service on a thread, and yields its health."""
+        stop, health = Event(), Health()
+        with ThreadPoolExecutor(1) as thread:
+            service = thread.submit(
+                consume, self.settings, stop, scorer=shipped_scorer(), health=health
+            )
+            try:
+                yield health
+            finally:
+                stop.set()
+                service.result()
 
     def records(self, role):
         everything = self.admin.unread(f"{self.settings.kafka_group}.nobody", self.topic(role))

@@ -39,6 +39,7 @@ def test_a_wrong_mapping_fails_and_names_the_setting_but_not_the_text(settings):
     [
         (review("r1"), "ok: the newest 1 records hold 1 reviews"),
         (review("r1", rating=None), "warning: the newest 1 records hold 1 reviews, but no rating"),
+        (review("r1", rating="good"), "failed: the newest 1 records hold 1 reviews, with an unre"),
         (None, "warning: the newest 1 records hold 0 reviews"),
     ],
 )
@@ -56,3 +57,11 @@ def test_topics_that_would_forget_or_refuse_records_are_named(settings):
     found = findings(shop)
     assert "set its retention.ms to 2592000000" in found[f"topic {settings.topic_alerts}"]
     assert found[f"topic {settings.topic_dead}"].startswith("failed")
+
+
+def test_one_odd_value_among_good_ones_is_a_warning(settings):
+    shop = Shop(settings)
+    shop.send(review("r1", created_at="soon"), review("r2", created_at="2026-05-01"), review("r3"))
+    assert findings(shop)["mapping"].startswith(
+        "warning: the newest 3 records hold 3 reviews, with an unreadable created_at in 1 of 2."
+    )

@@ -10,16 +10,16 @@ from zhenping_consumer.dead import open_letters, replay
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_replay_scores_what_new_settings_mend_and_a_second_writes_nothing(settings, client):
-    shop = Shop(settings, kafka_client=client)
-    shop.send(b"not json", review("r1", COMPLAINT, rating="good"), headers=[("trace", b"t")])
+    shop = Shop(settings, kafka_client=client, max_record_bytes=500)
+    shop.send(b"not json", review("r1", COMPLAINT, padding="x" * 500), headers=[("trace", b"t")])
     shop.send(review("r2"))
     shop.consume()
-    assert replay(shop.settings) == (0, 0, 2)
+    assert replay(shop.settings) == (0, 0, 2, 0)
 
-    shop.change(rating_map={"good": 5})
-    assert replay(shop.settings) == (1, 1, 1)
+    shop.change(max_record_bytes=1000)
+    assert replay(shop.settings) == (1, 1, 1, 0)
     letters_written = len(shop.records("dead"))
-    assert replay(shop.settings) == (0, 0, 1)
+    assert replay(shop.settings) == (0, 0, 1, 0)
     shop.consume()
 
     assert [(r.key, r.headers) for r in shop.records("scored")][1:] == [(b"r1", [("trace", b"t")])]
@@ -30,15 +30,14 @@ def test_replay_scores_what_new_settings_mend_and_a_second_writes_nothing(settin
 
 def test_replay_leaves_out_the_rows_that_already_have_verdicts(settings):
     shop = Shop(settings, input_format="canal")
-    ratings = ["5", "good", "fine"]
-    rows = [{"review_id": rating, "text": "很好", "rating": rating} for rating in ratings]
+    rows = [{"review_id": name, name: "很好"} for name in ("text", "body", "content")]
     shop.send(json.dumps({"type": "INSERT", "isDdl": False, "data": rows}).encode())
     shop.consume()
-    shop.change(rating_map={"5": 5, "good": 5})
-    assert replay(shop.settings) == (0, 1, 1)
-    shop.change(rating_map={"5": 5, "good": 5, "fine": 4})
-    assert replay(shop.settings) == (1, 1, 0)
-    assert shop.scored_ids() == ratings
+    shop.change(fields={"text": "body"})
+    assert replay(shop.settings) == (0, 1, 1, 0)
+    shop.change(fields={"text": "content"})
+    assert replay(shop.settings) == (1, 1, 0, 0)
+    assert shop.scored_ids() == ["text", "body", "content"]
 
 
 def test_replay_takes_a_truncated_record_from_its_source(settings):
@@ -47,7 +46,7 @@ def test_replay_takes_a_truncated_record_from_its_source(settings):
     shop.send(review("long", padding="x" * 5000), review("r1"))
     shop.consume()
     shop.change(max_record_bytes=10_000)
-    assert replay(shop.settings) == (1, 1, 0)
+    assert replay(shop.settings) == (1, 1, 0, 0)
     assert shop.scored_ids() == ["r1", "long"]
 
 

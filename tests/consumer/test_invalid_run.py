@@ -1,18 +1,21 @@
 import pytest
 
 from zhenping_consumer.batch import Batch
-from zhenping_consumer.invalid_run import as_note, find_run, from_notes
+from zhenping_consumer.invalid_run import find_run
 from zhenping_consumer.letters import Letter
-from zhenping_runtime.kafka import Offset, Record
+from zhenping_consumer.notes import Note
+from zhenping_runtime.kafka import Record
 
 
 @pytest.mark.parametrize(
     ("kinds", "earlier", "expected"),
     [
-        # v is valid, x invalid, p partly both, and a dot holds no review. The limit is 3.
+        # v is valid, x invalid, p partly both, t a tombstone, and a dot no review. The limit is 3.
         ("vv", 2, (2, 0, 0)),
         ("vxvx.", 0, (3, 0, 1)),
         ("x.x", 0, (0, 0, 2)),
+        ("xtx", 0, (0, 0, 2)),
+        ("t", 2, (1, 2, 2)),
         ("..", 2, (2, 2, 2)),
         (".xv", 2, (1, 2, 3)),
         ("vxxxvx", 0, (1, 0, 3)),
@@ -20,13 +23,18 @@ from zhenping_runtime.kafka import Offset, Record
     ],
 )
 def test_a_run_is_broken_only_by_a_review(kinds, earlier, expected):
-    records = [Record("in", 0, offset, 0, None, None, []) for offset in range(len(kinds))]
+    records = [
+        Record("in", 0, at, 0, None, None if kind == "t" else b"x", [])
+        for at, kind in enumerate(kinds)
+    ]
     batch = Batch(
-        sources=[record for record in records if kinds[record.offset] in "vp"],
+        sources=[record for record in records if kinds[record.offset] in "vpt"],
         letters={id(r): Letter(r, "", "") for r in records if kinds[r.offset] in "xp"},
     )
     assert find_run(records, batch, earlier, 3)[:3] == expected
 
 
 def test_the_length_is_read_back_from_our_notes_alone():
-    assert from_notes([Offset(1, as_note(7)), Offset(1, as_note(0)), Offset(1, "theirs 9")]) == 7
+    assert Note.read(str(Note(7, "a/b+c"))) == (7, "a/b+c")
+    assert Note.read("zhenping/1 invalid=7") == (7, None)
+    assert Note.read("theirs 9") == Note.read("") == (0, None)

@@ -1,5 +1,6 @@
-"""Bad records are refused under a memory cap, however many of them wait in the topic."""
+"""The service stays under a memory cap, whatever waits in the topic."""
 
+import random
 import re
 import sys
 from pathlib import Path
@@ -28,6 +29,11 @@ def peak_megabytes(process):
     return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) / 1024
 
 
+def counted(probe, name):
+    found = re.findall(rf"^zhenping_{name}_total\S* (\S+)", probe("/metrics")[1], re.M)
+    return sum(map(float, found))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_backlog_of_large_bad_records_takes_less_memory_than_its_size(settings, client, tmp_path):
@@ -35,16 +41,31 @@ def test_a_backlog_of_large_bad_records_takes_less_memory_than_its_size(settings
     shop.admin.create(settings.topic_input, 1, {"max.message.bytes": str(4 * MEGABYTE)})
     shop.send(review("first"))
     with running(tmp_path / "log", kafka_client=client) as (process, probe):
-
-        def counted(name):
-            found = re.findall(rf"^zhenping_{name}_total\S* (\S+)", probe("/metrics")[1], re.M)
-            return sum(map(float, found))
-
-        wait_until(lambda: counted("verdicts") == 1, "the first verdict")
+        wait_until(lambda: counted(probe, "verdicts") == 1, "the first verdict")
         before = peak_megabytes(process)
         process.send_signal(SIGSTOP)
-        shop.send(*BAD * ROUNDS, review("last"))
+        for _ in range(ROUNDS // 10):
+            shop.send(*BAD * 10)
+        shop.send(review("last"))
         process.send_signal(SIGCONT)
-        wait_until(lambda: counted("verdicts") == 2, "the last verdict")
-        assert counted("dead_letters") == len(BAD) * ROUNDS
+        wait_until(lambda: counted(probe, "verdicts") == 2, "the last verdict")
+        assert counted(probe, "dead_letters") == len(BAD) * ROUNDS
+        assert peak_megabytes(process) - before < ALLOWED_MEGABYTES
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_highly_compressed_backlog_is_not_unpacked_all_at_once(settings, client, tmp_path):
+    shop = Shop(settings, kafka_compression="zstd")
+    shop.send(review("first"))
+    with running(tmp_path / "log", kafka_client=client) as (process, probe):
+        wait_until(lambda: counted(probe, "verdicts") == 1, "the first verdict")
+        before, noise = peak_megabytes(process), random.Random(1)
+        process.send_signal(SIGSTOP)
+        # 150 MB, in under 1 MB.
+        for _ in range(3):
+            padding = (noise.randbytes(250).hex() + " " * 50_000 for _ in range(1000))
+            shop.send(*(review("r", padding=each) for each in padding))
+        process.send_signal(SIGCONT)
+        wait_until(lambda: counted(probe, "verdicts") == 3001, "the last verdict")
         assert peak_megabytes(process) - before < ALLOWED_MEGABYTES

@@ -9,6 +9,7 @@ from pydantic import SecretStr
 from stack import Kafka, wait_until
 from tests.conftest import skip_if_missing
 from tests.consumer.shop import CLIENTS, Shop, review, zhenping
+from tests.runtime.kafka.tokens import token_provider
 from zhenping_consumer.check import check
 from zhenping_runtime.kafka import RefusedError
 
@@ -43,13 +44,19 @@ def broker(tmp_path_factory, certificates):
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": certificates / "ca.pem",
         "listener.name.mutual.ssl.client.auth": "required",
-        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+        # Kafka's own check of unsigned tokens, which reads their subject and expiry.
+        "listener.name.login.oauthbearer.sasl.jaas.config": (
+            f"{MODULE}.oauthbearer.OAuthBearerLoginModule required "
+            'unsecuredLoginStringClaim_sub="broker";'
+        ),
         "listener.name.login.plain.sasl.jaas.config": (
             f'{MODULE}.plain.PlainLoginModule required "user_{USER}"="{PASSWORD}";'
         ),
         "listener.name.login.scram-sha-256.sasl.jaas.config": scram,
         "listener.name.login.scram-sha-512.sasl.jaas.config": scram,
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "connections.max.reauth.ms": 60_000,
         "allow.everyone.if.no.acl.found": "true",
         "super.users": "User:ANONYMOUS",
     }
@@ -110,6 +117,28 @@ def test_reviews_flow_over_a_secured_connection(secured, client, way):
     shop.send(review("r1"))
     shop.consume()
     assert shop.scored_ids() == ["r1"]
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_reviews_flow_with_tokens_that_expire_on_the_way(secured, client):
+    with token_provider(USER, PASSWORD, lifetime=6) as provider:
+        shop = secured("OAUTHBEARER", kafka_client=client, kafka_oauth_token_url=provider.url)
+        with shop.consuming():
+            shop.send(review("r1"))
+            wait_until(lambda: shop.scored_ids() == ["r1"], "the first verdict")
+            wait_until(lambda: len(provider.forms) >= 3, "the first token to expire")
+            shop.send(review("r2"))
+            wait_until(lambda: shop.scored_ids() == ["r1", "r2"], "the second verdict")
+
+
+def test_a_refused_client_secret_is_named_and_not_shown(secured):
+    with token_provider(USER, "another") as provider:
+        shop = secured("OAUTHBEARER", kafka_oauth_token_url=provider.url)
+        found = failures(shop)
+        with pytest.raises(RefusedError, match="HTTP 401"):
+            shop.consume()
+    assert "refused the sign-in (HTTP 401)" in found
+    assert PASSWORD not in found
 
 
 def test_a_wrong_password_from_a_file_is_named_and_not_shown(

@@ -74,7 +74,7 @@ def test_lag_ends_at_zero_on_an_input_that_was_written_in_transactions(settings,
     shop.consume()
     assert shop.scored_ids() == ["r1"]
     committed = shop.admin.committed(settings.kafka_group, settings.topic_input)
-    assert committed == {(settings.topic_input, 0): (3, "")}
+    assert committed[settings.topic_input, 0].offset == 3
 
 
 def test_a_deleted_row_gives_a_deleted_verdict_and_chosen_fields_pass_through(settings):
@@ -177,18 +177,22 @@ def running(log, **settings):
 
 def test_the_command_serves_metrics_logs_json_without_text_and_ends_on_sigterm(settings, tmp_path):
     shop, log = Shop(settings), tmp_path / "log"
-    shop.send(review("bad", COMPLAINT, rating=COMPLAINT), review("r1"), review("r2", COMPLAINT))
+    shop.send(
+        review([COMPLAINT], COMPLAINT), review("r1", created_at=COMPLAINT), review("r2", COMPLAINT)
+    )
     with running(log, log_level="debug") as (process, probe):
         wait_until(lambda: 'flag="fake_positive"} 1.0' in probe("/metrics")[1], "the verdicts")
         metrics = probe("/metrics")[1]
         assert 'zhenping_verdicts_total{sentiment="positive"} 1.0' in metrics
         assert 'zhenping_dead_letters_total{reason="invalid_field"} 1.0' in metrics
+        assert 'zhenping_fields_total{field="created_at",outcome="unreadable"} 1.0' in metrics
         assert f'zhenping_model_info{{name="{shipped_scorer().model}"}}' in metrics
         assert probe("/livez") == probe("/readyz") == (200, "ok\n")
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 0
     lines = [json.loads(line) for line in log.read_text().splitlines()]
     assert lines[-1]["event"] == "stopped"
+    assert [line["fields"] for line in lines if "fields" in line] == [{"created_at": 1}]
     assert "客服" not in str(lines)
 
 

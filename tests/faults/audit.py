@@ -4,11 +4,16 @@ import time
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import orjson
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
 from zhenping_alerts import AlertClient
+from zhenping_desk.stream.positions import stored_position
+from zhenping_store import CaseSelection, Selection, Store, StoreSettings
+
+SINKS = "Redis", "store", "queue"
 
 
 @dataclass
@@ -33,27 +38,49 @@ def audit(rig, fleet):
     verdicts, complaints = [], set()
     for number, value in _committed(rig, fleet.scored):
         verdict = orjson.loads(value)
-        verdicts.append((number, verdict["review_id"]))
-        if "fake_positive" in verdict["flags"]:
+        verdicts.append((number, (verdict["shop_id"], verdict["review_id"])))
+        if verdict["alert"]:
             complaints.add(number)
     assert complaints, "with no alert, the run proves nothing about them"
-    latest = {review_id: number for number, review_id in rig.workload.reviews.items()}
-    standing = {(review_id, number) for review_id, number in latest.items() if number in complaints}
+    latest = {review: number for number, review in rig.workload.reviews.items()}
+    standing = {(review, number) for review, number in latest.items() if number in complaints}
     with AlertClient.from_url(rig.redis.url, fleet.name) as client:
-        stored = [(alert.review_id, int(alert.order_id)) for alert in client.scan()]
+        stored = list(map(_version, client.scan()))
+    tallies = {}
+    if fleet.database_url:
+        with Store(StoreSettings(database_url=fleet.database_url)) as store:
+            rig.wait(lambda: has_every_verdict(store, rig.admin, fleet.scored), "the store")
+            rows = [row for page in store.reviews.scan(Selection()) for row in page]
+            reviews = [_version(SimpleNamespace(**row)) for row in rows]
+            tallies["store"] = Tally.of(latest.items(), reviews)
+            tallies["queue"] = Tally.of(standing, [_version(c.verdict) for c in open_cases(store)])
     return {
         "verdicts": Tally.of(rig.workload.reviews.items(), verdicts),
         "dead letters": Tally.of(rig.workload.bad, [n for n, _ in _committed(rig, fleet.dead)]),
         "alerts": Tally.of(complaints, [n for n, _ in _committed(rig, fleet.alerts)]),
         "Redis": Tally.of(standing, stored),
-    }
+    } | tallies
+
+
+def has_every_verdict(store, admin, topic):
+    read = stored_position(store, topic).offsets
+    return all(read.get(number, 0) >= end for (_, number), end in admin.end_offsets(topic).items())
+
+
+def open_cases(store):
+    pages = store.cases.scan(CaseSelection(("open", "claimed")), "oldest")
+    return [case for page in pages for case in page]
+
+
+def _version(event):
+    return (event.shop_id, event.review_id), int(event.order_id)
 
 
 def breaches(tallies, exactly_once):
     return [
         f"{name}: {tally}"
         for name, tally in tallies.items()
-        if tally.lost or tally.stray or (tally.doubled and (exactly_once or name == "Redis"))
+        if tally.lost or tally.stray or (tally.doubled and (exactly_once or name in SINKS))
     ]
 
 

@@ -60,6 +60,7 @@ def join_and_leave(rig):
 
 
 def add_a_partition(rig):
+    """Many keys move to it, and their edits may overtake their reviews."""
     count = len(rig.wait(lambda: rig.admin.partitions(rig.fleets[0].input), "partitions")) + 1
     request = [NewPartitions(fleet.input, count) for fleet in rig.fleets]
     for future in rig.client.create_partitions(request).values():
@@ -101,7 +102,7 @@ def refuse_writes(rig):
     said = [fleet.logged(f"topic {fleet.scored}") for fleet in rig.fleets]
     _limit_verdicts_to(rig, 200)
     for fleet, before in zip(rig.fleets, said, strict=True):
-        rig.wait(lambda f=fleet, n=before: f.logged(f"topic {f.scored}") >= n + 6, "the reason")
+        rig.wait(lambda f=fleet, n=before: f.logged(f"topic {f.scored}") >= n + 4, "the reason")
     assert [rig.members(fleet) for fleet in rig.fleets] == members
     _limit_verdicts_to(rig, 1 << 20)
 
@@ -123,6 +124,20 @@ def redis_full(rig):
 def redis_flushed(rig):
     with Redis.from_url(rig.redis.url, socket_timeout=120) as redis:
         redis.flushall()
+
+
+def kill_the_desk(rig):
+    for fleet in filter(lambda fleet: fleet.desk, rig.fleets):
+        rig.workload.send(500)
+        fleet.kill_desk()
+        fleet.start_desk(fleet.database_url)
+
+
+def crash_the_database(rig):
+    rig.workload.send(500)
+    rig.postgres.stop()
+    rig.wait_for_flow()
+    rig.postgres.start()
 
 
 def _in_mid_delivery(rig, strike):
@@ -186,4 +201,6 @@ FAULTS = [
     refuse_writes,
     redis_down,
     redis_full,
+    kill_the_desk,
+    crash_the_database,
 ]

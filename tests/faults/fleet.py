@@ -5,17 +5,19 @@ import signal
 import subprocess
 import sys
 
-SERVICE = (sys.executable, "-X", "faulthandler", "-m", "zhenping_cli", "consume")
+ZHENPING = (sys.executable, "-X", "faulthandler", "-m", "zhenping_cli")
+SERVICE = (*ZHENPING, "consume")
 
 
 class Fleet:
-    def __init__(self, client, delivery, kafka, redis, folder, command=SERVICE):
+    def __init__(self, client, delivery, kafka, redis, folder, command=SERVICE, **changes):
         self.name = f"{client}.{delivery}"
         self.exactly_once = delivery == "exactly-once"
         self.input, self.scored, self.alerts, self.dead = (
             f"{self.name}.{role}" for role in ("input", "scored", "alerts", "dead")
         )
         self.running = []
+        self.desk = self.database_url = None
         self._command, self._folder, self._started = command, folder, 0
         settings = {
             "KAFKA_BOOTSTRAP_SERVERS": kafka.bootstrap_servers,
@@ -32,19 +34,31 @@ class Fleet:
             "LOG_LEVEL": "debug",
             "PROBE_HOST": "127.0.0.1",
             "PROBE_PORT": "0",
+            **changes,
         }
         self._environment = {k: v for k, v in os.environ.items() if not k.startswith("ZHENPING_")}
         self._environment |= {f"ZHENPING_{name}": value for name, value in settings.items()}
 
     def start(self, *options):
+        self.running.append(process := self._launch([*self._command, *options]))
+        return process
+
+    def start_desk(self, database_url):
+        self.database_url = self._environment["ZHENPING_DATABASE_URL"] = database_url
+        self.desk = self._launch([*ZHENPING, "desk", "--port", "0"])
+
+    def kill_desk(self):
+        if self.desk:
+            self.desk.kill()
+            self.desk.wait()
+
+    def _launch(self, command):
         self._started += 1
         path = self._folder / f"{self.name}.{self._started}.log"
         with path.open("wb") as log:
-            command = [*self._command, *options]
             environment = self._environment | {"ZHENPING_KAFKA_CLIENT_ID": path.name}
             process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
         process.log, process.client_id = path, path.name.encode()
-        self.running.append(process)
         return process
 
     def end(self, process, how):
@@ -68,5 +82,5 @@ class Fleet:
         return sum(process.log.read_text().count(words) for process in self.running)
 
     def assert_running(self):
-        for process in self.running:
+        for process in filter(None, [*self.running, self.desk]):
             assert process.poll() is None, f"ended by itself: see {process.log}"

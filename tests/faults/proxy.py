@@ -26,6 +26,7 @@ class Trap:
 class Proxy:
     def __init__(self):
         self.traps = []
+        self.rewrite = lambda answer: answer
         self._lock = Lock()
 
     def route(self, broker_port):
@@ -65,7 +66,7 @@ class Proxy:
     def _answers(self, client, broker):
         with suppress(OSError):
             while chunk := broker.recv(1 << 18):
-                client.sendall(chunk)
+                client.sendall(self.rewrite(chunk))
         with suppress(OSError):
             client.shutdown(socket.SHUT_RDWR)
 

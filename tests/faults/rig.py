@@ -14,8 +14,8 @@ PATIENCE = 120
 
 
 class Rig:
-    def __init__(self, kafka, redis, proxy, fleets, workload, seed):
-        self.kafka, self.redis, self.proxy = kafka, redis, proxy
+    def __init__(self, kafka, redis, postgres, proxy, fleets, workload, seed):
+        self.kafka, self.redis, self.postgres, self.proxy = kafka, redis, postgres, proxy
         self.fleets, self.workload = fleets, workload
         self.random = random.Random(seed)
         self.recoveries = []
@@ -40,7 +40,7 @@ class Rig:
             except (KafkaError, KafkaException, errors.KafkaError):
                 return False
 
-        return wait_until(holds, what, PATIENCE, interval=0.3)
+        return wait_until(holds, what, PATIENCE, interval=0.2)
 
     def wait_for_flow(self):
         """Until each partition has committed a record that was written after this call."""

@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 from signal import SIGTERM
 
-from stack import Kafka, Redis
+from stack import Kafka, Postgres, Redis
 from tests.faults.audit import audit
 from tests.faults.fleet import SERVICE, Fleet
 from tests.faults.proxy import Proxy
@@ -17,22 +17,49 @@ EVERY_WAY = [
     for delivery in ("exactly-once", "at-least-once")
 ]
 RECOVERY_SECONDS = 20
+# The short form spends most of its time waiting for these.
+HASTY_BROKER = {
+    "group.min.session.timeout.ms": 1000,
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 500,
+    "broker.heartbeat.interval.ms": 500,
+    "broker.session.timeout.ms": 5000,
+}
+HASTY_SERVICE = {"KAFKA_SESSION_SECONDS": "5", "KAFKA_TRANSACTION_SECONDS": "5"}
 
 
-def run(folder, faults, reviews, seed, *, ways=EVERY_WAY, brokers=3, command=SERVICE):
-    """Each way gets `reviews` or more. Returns the tallies by fleet, and the recovery times."""
+def run(
+    folder,
+    faults,
+    reviews,
+    seed,
+    *,
+    ways=EVERY_WAY,
+    brokers=3,
+    command=SERVICE,
+    hasty=False,
+    desk=True,
+):
+    """Each way gets `reviews` or more. Returns the tallies by fleet, and the recovery times.
+
+    The desk follows the last way, whose verdicts may repeat.
+    """
     proxy, burst = Proxy(), reviews // (len(faults) + 1)
+    for_brokers, for_service = (HASTY_BROKER, HASTY_SERVICE) if hasty else ({}, {})
     with ExitStack() as stack:
         redis = stack.enter_context(Redis(folder))
-        kafka = stack.enter_context(Kafka(folder, brokers, route=proxy.route))
-        fleets = [Fleet(*way, kafka, redis, folder, command) for way in ways]
-        workload = Workload(kafka.addresses["INTERNAL"], [f.input for f in fleets], seed, burst)
-        rig = Rig(kafka, redis, proxy, fleets, workload, seed)
+        postgres = stack.enter_context(Postgres()) if desk else None
+        kafka = stack.enter_context(Kafka(folder, brokers, settings=for_brokers, route=proxy.route))
+        fleets = [Fleet(*way, kafka, redis, folder, command, **for_service) for way in ways]
+        workload = Workload(kafka.addresses["INTERNAL"], [f.input for f in fleets], seed)
+        rig = Rig(kafka, redis, postgres, proxy, fleets, workload, seed)
         stack.callback(rig.groups.close)
         for fleet in fleets:
             stack.callback(fleet.abort_all)
+            stack.callback(fleet.kill_desk)
             fleet.start()
             fleet.start()
+        if postgres:
+            fleets[-1].start_desk(postgres.url)
         rig.wait_for_members()
         workload.start()
         stack.callback(workload.stop)
@@ -52,4 +79,6 @@ def run(folder, faults, reviews, seed, *, ways=EVERY_WAY, brokers=3, command=SER
                 fleet.end(process, SIGTERM)
         for last in [fleet.start("--until-idle") for fleet in fleets]:
             assert last.wait(600) == 0, f"see {last.log}"
+        for fleet in fleets:
+            fleet.running.clear()
         return {fleet: audit(rig, fleet) for fleet in fleets}, rig.recoveries

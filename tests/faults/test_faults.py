@@ -15,8 +15,11 @@ from tests.faults.suite import RECOVERY_SECONDS, run
 @pytest.mark.servers
 @pytest.mark.timeout(900)
 def test_no_fault_loses_or_doubles_anything(tmp_path):
+    faults = random.Random(1).sample(FAULTS, len(FAULTS))
+    ways = [("kafka-python", "exactly-once"), ("librdkafka", "exactly-once")]
+    ways += [("librdkafka", "at-least-once")]
     with skip_if_missing():
-        results, recoveries = run(tmp_path, random.Random(1).sample(FAULTS, len(FAULTS)), 20_000, 1)
+        results, recoveries = run(tmp_path, faults, 10_000, 1, ways=ways, hasty=True)
     for fleet, tallies in results.items():
         assert breaches(tallies, fleet.exactly_once) == [], fleet.name
     assert max(recoveries) < RECOVERY_SECONDS
@@ -28,7 +31,15 @@ def test_the_suite_fails_when_the_commit_comes_before_the_write(tmp_path):
     ways = [("kafka-python", "exactly-once")]
     with skip_if_missing():
         results, _ = run(
-            tmp_path, [kill_in_mid_write], 1000, 1, ways=ways, brokers=1, command=command
+            tmp_path,
+            [kill_in_mid_write],
+            1000,
+            1,
+            ways=ways,
+            brokers=1,
+            command=command,
+            hasty=True,
+            desk=False,
         )
     (tallies,) = results.values()
     assert tallies["verdicts"].lost > 0

@@ -1,6 +1,7 @@
 """Seeded input: reviews, edits of earlier ones, and bad records. Each has a number in a header."""
 
 import random
+import time
 from threading import Event, Lock, Thread
 
 import orjson
@@ -14,18 +15,18 @@ PRAISE = [
 ]
 COMPLAINTS = ["质量太差了，用了两天就坏了", "非常失望，客服态度很差", "垃圾，再也不会买了"]
 BAD = [b"{broken", b'{"text": "no id"}', b"\xff\xfe", b'{"review_id": "x", "text": 7}']
-TRICKLE_SECONDS = 0.7
+TRICKLE_SECONDS = 0.4
 
 
 class Workload:
     """Writes the same records to every topic: a steady trickle, and bursts on demand."""
 
-    def __init__(self, servers, topics, seed, burst):
+    def __init__(self, servers, topics, seed):
         self.reviews = {}
-        """The review id of each event that must get a verdict, by its number."""
+        """The shop and the review id of each event that must get a verdict, by its number."""
         self.bad = set()
         self._topics = topics
-        self._edit_gap = 2 * burst + 100
+        self._timestamp = 0
         self._random = random.Random(seed)
         self._lock, self._stop = Lock(), Event()
         self._errors = []
@@ -51,8 +52,11 @@ class Workload:
             for _ in range(count):
                 number = len(self.reviews) + len(self.bad)
                 key, value = self._event(number)
+                # No two are alike, as they order the versions that a new partition has parted.
+                self._timestamp = max(self._timestamp + 1, int(time.time() * 1000))
+                more = {"headers": [("event", str(number))], "timestamp": self._timestamp}
                 for topic in self._topics:
-                    self._producer.produce(topic, value, key, headers=[("event", str(number))])
+                    self._producer.produce(topic, value, key, **more)
 
     def stop(self):
         self._stop.set()
@@ -74,16 +78,16 @@ class Workload:
         if draw < 0.005:
             self.bad.add(number)
             return b"bad-%d" % number, self._random.choice(BAD)
-        # An edit comes two bursts after its review, so their timestamps tell their order.
-        is_edit = draw < 0.1 and number - self._edit_gap in self.reviews
-        review_id = self.reviews[number - self._edit_gap] if is_edit else f"r{number}"
-        self.reviews[number] = review_id
+        # Two shops count their reviews alike, and an edit comes close behind its review.
+        edited = draw < 0.1 and self.reviews.get(number - self._random.randrange(1, 2000))
+        self.reviews[number] = shop_id, review_id = edited or (f"s{number % 2}", f"r{number // 2}")
         texts = COMPLAINTS if self._random.random() < 0.04 else PRAISE
         review = {
             "review_id": review_id,
+            "shop_id": shop_id,
             "product_id": f"p{number % 50}",
             "order_id": number,
             "rating": 5,
             "text": self._random.choice(texts),
         }
-        return review_id.encode(), orjson.dumps(review)
+        return f"{shop_id}:{review_id}".encode(), orjson.dumps(review)

@@ -38,7 +38,7 @@ def test_the_review_schema_takes_what_the_service_takes():
 
 
 def test_asyncapi_names_every_header_of_a_dead_letter():
-    letter = Letter(Record("reviews", 0, 0, 0, None, b"x", []), "why", "", [1], truncated=True)
+    letter = Letter(Record("reviews", 0, 0, 0, None, b"x", []), "why", "", [1], True, "id")
     *_, headers = letter.message("dead", 1000)
     assert {name for name, _ in headers} == set(DEAD_LETTER_HEADERS)
 

@@ -2,8 +2,6 @@
 
 import typer
 
-from zhenping_files.inert import inert_text
-
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
@@ -11,6 +9,7 @@ def check(context: typer.Context) -> None:
     """Try the settings on Kafka, Redis and the model. Changes nothing."""
     from zhenping_cli.settings import load_settings
     from zhenping_consumer import check as checks
+    from zhenping_files.inert import inert_text
 
     failed = False
     for subject, status, message in checks.check(load_settings(context.obj)):

@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from zhenping_files.inert import inert_json, inert_text
-
 app = typer.Typer(
     help="List and replay the records that could not be scored.", no_args_is_help=True
 )
@@ -24,6 +22,7 @@ def list_letters(
     """Show the dead letters that no replay has mended, oldest first."""
     from zhenping_cli.settings import load_settings
     from zhenping_consumer.dead import open_letters
+    from zhenping_files.inert import inert_json, inert_text
 
     letter = None
     for letter in islice(open_letters(load_settings(context.obj)), limit):
@@ -46,8 +45,10 @@ def replay(context: typer.Context) -> None:
     from zhenping_cli.settings import load_settings
     from zhenping_consumer import dead
 
-    mended, verdicts, still_dead = dead.replay(load_settings(context.obj))
+    mended, verdicts, still_dead, outdated = dead.replay(load_settings(context.obj))
     typer.echo(f"Mended: {mended}. Verdicts written: {verdicts}. Still dead: {still_dead}.")
+    if outdated:
+        typer.echo(f"Left out, as they were edited or deleted since: {outdated}.")
 
 
 def _text(content: bytes | None) -> str | None:

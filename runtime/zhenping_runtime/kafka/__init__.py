@@ -43,7 +43,7 @@ def open_consumer(settings: KafkaSettings, group: str) -> Consumer:
     """Raises KafkaError. The group is joined only by `subscribe`."""
     if settings.kafka_client == "librdkafka":
         return LibrdkafkaConsumer(settings, group)
-    from zhenping_runtime.kafka.kafka_python import KafkaPythonConsumer
+    from zhenping_runtime.kafka.kafka_python.consumer import KafkaPythonConsumer
 
     return KafkaPythonConsumer(settings, group)
 
@@ -54,6 +54,6 @@ def open_producer(
     """Raises KafkaError. `batch_bytes` must not pass the limit of any topic that it writes to."""
     if settings.kafka_client == "librdkafka":
         return LibrdkafkaProducer(settings, transactional_id, batch_bytes)
-    from zhenping_runtime.kafka.kafka_python import KafkaPythonProducer
+    from zhenping_runtime.kafka.kafka_python.producer import KafkaPythonProducer
 
     return KafkaPythonProducer(settings, transactional_id, batch_bytes)

@@ -17,7 +17,14 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]
 from confluent_kafka.cimpl import KafkaException, NewTopic
 
 from zhenping_runtime.kafka.interface import TIMEOUT, KafkaError, Offset, Partition, RefusedError
-from zhenping_runtime.kafka.librdkafka import as_ours, as_theirs, checked, connection, translated
+from zhenping_runtime.kafka.librdkafka import (
+    as_ours,
+    as_theirs,
+    checked,
+    connection,
+    from_theirs,
+    translated,
+)
 from zhenping_runtime.kafka.settings import KafkaSettings
 
 _LOGIN = "ZHENPING_KAFKA_USERNAME, ZHENPING_KAFKA_PASSWORD and ZHENPING_KAFKA_SASL_MECHANISM"
@@ -28,20 +35,21 @@ _ADDRESS = "ZHENPING_KAFKA_BOOTSTRAP_SERVERS and ZHENPING_KAFKA_SECURITY_PROTOCO
 class Admin:
     """Each call blocks for about TIMEOUT at most, and raises KafkaError. Threads take turns."""
 
-    @translated()
     def __init__(self, settings: KafkaSettings) -> None:
         self._servers = settings.kafka_bootstrap_servers
         self._troubles: dict[int, Code] = {}
         troubles = self._troubles
         # What it would log is in the errors that it raises.
         silent = logging.Logger("librdkafka.admin", logging.CRITICAL + 1)
-        options = connection(settings)
-        options.update(logger=silent, error_cb=lambda error: troubles.update({error.code(): error}))
         # Lines would queue up between calls, 30 a second while the brokers are down, and freeing
         # a consumer takes time in the square of their number.
-        options["log_level"] = 0
-        self._opened: AdminClient | None = AdminClient(options)
-        self._options, self._group = options, settings.kafka_group
+        self._own = {
+            "logger": silent,
+            "log_level": 0,
+            "error_cb": lambda error: troubles.update({error.code(): error}),
+        }
+        self._opened: AdminClient | None = None
+        self._settings, self._group = settings, settings.kafka_group
         self._lock = Lock()
         self._outsiders: dict[str, Any] = {}
         self._partition_counts: dict[str, int] = {}
@@ -142,11 +150,7 @@ class Admin:
                 if "COORDINATOR" not in str(error) or time.monotonic() > deadline:
                     raise
                 time.sleep(0.2)
-        return {
-            (topic, each.partition): Offset(each.offset, each.metadata or "")
-            for each in checked(found)
-            if each.offset >= 0
-        }
+        return from_theirs(found)
 
     def commit(self, group: str, offsets: Mapping[Partition, Offset]) -> None:
         """Sets the offsets of a group that has no members."""
@@ -161,6 +165,10 @@ class Admin:
             for where, end in self.end_offsets(topic).items()
         }
         return {where: offsets for where, offsets in unread.items() if offsets}
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return connection(self._settings) | self._own
 
     @property
     def _client(self) -> Any:
@@ -221,11 +229,13 @@ class Admin:
     def _explained(self) -> Iterator[None]:
         """A call that finds no broker only times out. The cause comes by callback."""
         with self._lock:
+            with translated():
+                client = self._client
             try:
                 with translated():
                     yield
             except KafkaError as error:
-                self._client.poll(0)
+                client.poll(0)
                 if trouble := self._troubles.get(Code._AUTHENTICATION):
                     raise RefusedError(f"{trouble.str()}. Check {_LOGIN}") from error
                 if trouble := self._troubles.get(Code._SSL):
@@ -236,7 +246,7 @@ class Admin:
                     raise KafkaError(message) from error
                 raise
             finally:
-                self._client.poll(0)
+                client.poll(0)
                 self._troubles.clear()
 
 

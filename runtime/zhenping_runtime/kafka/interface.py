@@ -88,8 +88,12 @@ class Consumer(ABC):
     def resume(self, partitions: Iterable[Partition]) -> None: ...
 
     @abstractmethod
+    def committed(self) -> dict[Partition, Offset]:
+        """For the assigned partitions that have one. Blocks while a transaction holds them open."""
+
+    @abstractmethod
     def rewind(self) -> None:
-        """Goes back to the committed offsets. Blocks while a transaction holds them open."""
+        """Goes back to the `committed` offsets, and blocks as that does."""
 
     @abstractmethod
     def commit(self, offsets: Mapping[Partition, Offset]) -> None:
@@ -121,4 +125,4 @@ class Producer(ABC):
 
     @abstractmethod
     def close(self) -> None:
-        """Drops what is not yet written."""
+        """Does not block. After a failed write, some of its messages may yet arrive."""

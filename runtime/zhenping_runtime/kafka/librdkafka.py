@@ -23,6 +23,7 @@ from zhenping_runtime.kafka.interface import (
     RefusedError,
 )
 from zhenping_runtime.kafka.limit import in_time
+from zhenping_runtime.kafka.oauth import token_for
 from zhenping_runtime.kafka.settings import KafkaSettings
 
 _LOG = logging.getLogger("librdkafka")
@@ -55,7 +56,11 @@ def connection(settings: KafkaSettings) -> dict[str, Any]:
         options["ssl.key.location"] = str(settings.kafka_key_file)
     if settings.kafka_key_password:
         options["ssl.key.password"] = settings.kafka_key_password.get_secret_value()
-    if settings.kafka_password:
+    if settings.uses_tokens:
+        token_for(settings)  # The callback's errors would not reach the caller.
+        options["sasl.mechanism"] = settings.kafka_sasl_mechanism
+        options["oauth_cb"] = lambda _: (*token_for(settings), "", settings.kafka_oauth_extensions)
+    elif settings.kafka_password:
         options["sasl.mechanism"] = settings.kafka_sasl_mechanism
         options["sasl.username"] = settings.kafka_username
         options["sasl.password"] = settings.kafka_password.get_secret_value()
@@ -82,6 +87,14 @@ def translated() -> Iterator[None]:
 
 def as_theirs(offsets: Mapping[Partition, Offset]) -> list[TopicPartition]:
     return [TopicPartition(*partition, *offset) for partition, offset in offsets.items()]
+
+
+def from_theirs(committed: list[TopicPartition]) -> dict[Partition, Offset]:
+    return {
+        (each.topic, each.partition): Offset(each.offset, each.metadata or "")
+        for each in checked(committed)
+        if each.offset >= 0
+    }
 
 
 def checked(partitions: list[TopicPartition]) -> list[TopicPartition]:
@@ -111,7 +124,9 @@ class LibrdkafkaConsumer(Consumer):
                 "max.poll.interval.ms": tuning.longest_poll_gap_ms(settings),
                 # The first fetch asks for one partition only, and the others wait for its end.
                 "fetch.wait.max.ms": tuning.FETCH_WAIT_MS // 5,
-                "fetch.max.bytes": tuning.FETCH_BYTES,
+                "fetch.max.bytes": tuning.UNPACKED_FETCH_BYTES,
+                # It may not pass the former. A larger batch is fetched all the same.
+                "message.max.bytes": tuning.UNPACKED_FETCH_BYTES,
                 "queued.max.messages.kbytes": tuning.FETCH_BYTES // 1024,
                 "queued.min.messages": 6000,
                 "fetch.queue.backoff.ms": 20,
@@ -181,12 +196,16 @@ class LibrdkafkaConsumer(Consumer):
         self._client.resume([TopicPartition(*partition) for partition in partitions])
 
     @translated()
-    def rewind(self) -> None:
+    def committed(self) -> dict[Partition, Offset]:
         ours = [TopicPartition(*partition) for partition in self._assignment]
-        for committed in checked(self._client.committed(ours, TIMEOUT)) if ours else []:
-            if committed.offset < 0:
-                committed.offset = confluent_kafka.OFFSET_BEGINNING
-            self._client.seek(committed)
+        return from_theirs(self._client.committed(ours, TIMEOUT)) if ours else {}
+
+    @translated()
+    def rewind(self) -> None:
+        committed = self.committed()
+        start = Offset(confluent_kafka.OFFSET_BEGINNING)
+        for partition in self._assignment:
+            self._client.seek(TopicPartition(*partition, committed.get(partition, start).offset))
         self._positions = {}
 
     @translated()

@@ -32,7 +32,7 @@ class TopicReader:
         """Just past the records that were returned. It also moves with none, over markers."""
         self._settings, self._topic = settings, topic
         self._admin = Admin(settings)
-        self._tracker = TopicTracker(self._admin, topic)
+        self._tracker = TopicTracker(self._admin, topic, markers=1)
         self._consumer: Consumer | None = None
         self._verify_at = 0.0
 
@@ -45,6 +45,12 @@ class TopicReader:
             if isinstance(error, TopicRecreatedError):
                 return []
             raise
+
+    def connect(self) -> Position:
+        """Where reading begins, which `poll` would find out by itself."""
+        if self._consumer is None:
+            self._connect()
+        return self.position
 
     def seek(self, position: Position) -> None:
         self._disconnect()

@@ -22,7 +22,9 @@ class TopicTracker:
     Each call blocks for the brokers, and may raise KafkaError.
     """
 
-    def __init__(self, admin: Admin, topic: str) -> None:
+    def __init__(self, admin: Admin, topic: str, markers: int = 0) -> None:
+        """`markers` offsets of each read are taken for transactions' ends, with no more asked."""
+        self._markers = markers
         self.topic_id: str | None = None
         self._admin, self._topic = admin, topic
         self._next: dict[int, int] = {}
@@ -32,7 +34,7 @@ class TopicTracker:
 
     def resume(self, stored: Mapping[int, tuple[int, str | None]]) -> dict[int, int]:
         """Where to go on from `stored`, whose offsets each come with the id of their topic."""
-        self.topic_id = self._admin.topic_id(self._topic)
+        known, self.topic_id = self.topic_id, self._admin.topic_id(self._topic)
         ends = self._admin.end_offsets(self._topic)
         stale = {
             number
@@ -43,7 +45,7 @@ class TopicTracker:
                 else offset > ends.get((self._topic, number), 0)
             )
         }
-        if stale:
+        if stale or known not in (None, self.topic_id):
             log.warning("a topic was made anew, and is read from its start", topic=self._topic)
             self._recreated.inc()
         self._next = {
@@ -68,7 +70,7 @@ class TopicTracker:
             log.error("the brokers lost the end of a partition", topic=self._topic)
         read = Counter([record.partition for record in records])
         # Transactions and compaction leave gaps too, but none before a partition's start.
-        if gaps := {number: move for number, move in moves.items() if len(move) > read[number]}:
+        if gaps := {n: move for n, move in moves.items() if len(move) > read[n] + self._markers}:
             starts = self._admin.start_offsets(self._topic)
             for number, move in gaps.items():
                 gone = range(move.start, min(move.stop, starts.get((self._topic, number), 0)))

@@ -15,6 +15,8 @@ RETRY_MS = 20
 # A fetch returns at once when a record arrives. After a rebalance, one that is under way must end.
 FETCH_WAIT_MS = 500
 FETCH_BYTES = 2 << 20
+# librdkafka unpacks a whole fetch at once, and zstd can shrink repeated reviews a hundredfold.
+UNPACKED_FETCH_BYTES = 128 << 10
 REQUEST_BYTES = 4 << 20
 # Every write ends with a flush, so this only keeps a batch from leaving in pieces.
 LINGER_MS = 200

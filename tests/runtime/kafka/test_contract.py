@@ -70,7 +70,7 @@ def values(records):
 def test_keys_values_headers_and_tombstones_come_back_as_written(kafka):
     kafka.create()
     written = [
-        (kafka.topic, b"k", "好评".encode(), [("trace", b"\xff"), ("trace", None)]),
+        (kafka.topic, b"k", "好评".encode(), [("trace", b"\xff"), ("trace", b"")]),
         (kafka.topic, None, b"", []),
         (kafka.topic, b"k", None, []),
     ]

@@ -2,7 +2,7 @@ import random
 
 from kafka.partitioner.default import murmur2
 
-from zhenping_runtime.kafka.kafka_python_batches import key_hashes
+from zhenping_runtime.kafka.kafka_python.partitioning import key_hashes
 
 
 def test_keys_hashed_in_bulk_get_what_the_library_gives_each_alone():

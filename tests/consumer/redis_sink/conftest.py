@@ -1,4 +1,4 @@
-"""The scoring loop's side of the copier, with verdicts given by a rule instead of a model."""
+"""The scoring loop's side of the sink, with verdicts given by a rule instead of a model."""
 
 import json
 from contextlib import ExitStack, closing
@@ -9,11 +9,13 @@ from confluent_kafka.admin import AdminClient
 
 from stack import Redis, wait_until
 from tests.conftest import skip_if_missing
-from tests.consumer.copier.batches import batch
+from tests.consumer.redis_sink.batches import batch
 from zhenping_alerts import AlertClient
 from zhenping_alerts.connection import connect
-from zhenping_consumer.copier import Copier, alert_records
-from zhenping_runtime.kafka import Admin, open_consumer, open_producer
+from zhenping_consumer.alert_records import alert_records
+from zhenping_consumer.reading import read
+from zhenping_consumer.redis_sink import RedisSinkJob
+from zhenping_runtime.kafka import Admin, open_producer
 
 
 class Service(ExitStack):
@@ -22,7 +24,7 @@ class Service(ExitStack):
         self.settings, self.server = settings, server
         self.admin = Admin(settings)
         self.brokers = AdminClient({"bootstrap.servers": settings.kafka_bootstrap_servers})
-        topics = {settings.topic_alerts: 3, settings.topic_cleared: 1, settings.topic_actions: 2}
+        topics = {settings.topic_alerts: 3, settings.topic_cleared: 1}
         for topic, partitions in topics.items():
             self.admin.create(topic, partitions, {})
             wait_until(lambda topic=topic: self.admin.partitions(topic), topic)
@@ -40,8 +42,8 @@ class Service(ExitStack):
 
     def start(self, **changed):
         """Returns the function that stops this replica."""
-        self.copier, stop = Copier(self.settings.model_copy(update=changed)), Event()
-        thread = Thread(target=self.copier.run, args=[stop])
+        self.job, stop = RedisSinkJob(self.settings.model_copy(update=changed)), Event()
+        thread = Thread(target=self.job.run, args=[stop])
         thread.start()
 
         def end():
@@ -51,30 +53,33 @@ class Service(ExitStack):
         self.callback(end)
         return end
 
-    def write(self, producer, *reviews):
+    def write(self, producer, *reviews, offset=None):
         producer.begin()
-        producer.write(alert_records(self.settings, *batch(*reviews, offset=self.scored)))
+        producer.write(
+            alert_records(
+                self.settings, *batch(*reviews, offset=self.scored if offset is None else offset)
+            )
+        )
         self.scored += len(reviews)
 
-    def score(self, *reviews):
-        self.write(self.producer, *reviews)
+    def score(self, *reviews, offset=None):
+        self.write(self.producer, *reviews, offset=offset)
         commit(self.producer)
 
+    def caught_up(self):
+        return self.job.caught_up(self.admin)
+
     def settle(self):
-        wait_until(self.copier.caught_up, "the copier")
+        wait_until(self.caught_up, "the sink")
 
     def ids(self):
         return sorted(alert.review_id for alert in self.client.scan())
 
     def topic(self):
         """Every committed value of the alerts topic."""
-        ends = self.admin.end_offsets(self.settings.topic_alerts)
-        records = []
-        with closing(open_consumer(self.settings, "reader")) as reader:
-            reader.assign(dict.fromkeys(ends, 0))
-            while reader.positions() != ends:
-                records += reader.poll(0.1)
-        return [json.loads(record.value) for record in records]
+        reader = self.settings.model_copy(update={"kafka_client": "librdkafka"})
+        polls = read(reader, self.admin.unread("nobody", self.settings.topic_alerts))
+        return [json.loads(record.value) for records in polls for record in records]
 
 
 def commit(producer):

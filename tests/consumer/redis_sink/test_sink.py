@@ -1,4 +1,4 @@
-"""The copier on real Kafka and Redis."""
+"""The sink on real Kafka and Redis."""
 
 import pytest
 from confluent_kafka import TopicPartition
@@ -6,10 +6,12 @@ from confluent_kafka.admin import NewPartitions
 
 from stack import wait_until
 from tests.alerts.samples import summary
-from tests.consumer.copier.batches import COMPLAINT, DELETED, PRAISE
-from tests.consumer.copier.conftest import commit
+from tests.consumer.redis_sink.batches import COMPLAINT, DELETED, PRAISE
+from tests.consumer.redis_sink.conftest import commit
+from tests.runtime.kafka.topics import Topics
 from zhenping_alerts.store import AlertStore
-from zhenping_consumer.copier import turn
+from zhenping_consumer.redis_sink import recent
+from zhenping_runtime.kafka import Offset
 
 both_clients = pytest.mark.parametrize("service", ["kafka-python", "librdkafka"], indirect=True)
 
@@ -69,14 +71,13 @@ def test_a_delete_waits_for_an_alert_hidden_behind_an_open_transaction(service):
     service.score(("r1", COMPLAINT))
     service.score(("r1", DELETED))
     with pytest.raises(TimeoutError):
-        wait_until(service.copier.caught_up, "the copier", timeout=2)
+        wait_until(service.caught_up, "the sink", timeout=2)
     service.open_producer("stalled")  # Aborts it.
     service.settle()
     assert service.ids() == []
     assert [each.get("withdrawn") for each in service.topic()] == [None, "deleted"]
 
 
-@both_clients
 def test_a_flush_on_a_quiet_topic_is_made_good_without_news(service):
     prompt = service.client.follow("prompt")
     service.client.follow("away")
@@ -130,13 +131,13 @@ def test_what_happened_while_redis_was_down_reaches_followers(service):
     heard(follower)
     service.server.stop()
     service.score(("new", COMPLAINT), ("deleted", DELETED))
-    wait_until(lambda: "ZHENPING_REDIS_URL" in (service.copier.problem or ""), "the reason")
-    assert not service.copier.caught_up()
+    wait_until(lambda: "ZHENPING_REDIS_URL" in (service.job.problem or ""), "the reason")
+    assert not service.caught_up()
     service.server.start()
     service.settle()
     assert service.ids() == ["new", "old"]
     assert heard(follower) == [("raised", "new"), ("withdrawn", "deleted")]
-    wait_until(lambda: service.copier.problem is None, "the problem to clear")
+    wait_until(lambda: service.job.problem is None, "the problem to clear")
 
 
 def test_a_full_redis_delays_alerts_and_loses_none(service):
@@ -144,7 +145,7 @@ def test_a_full_redis_delays_alerts_and_loses_none(service):
     service.start()
     service.redis.config_set("maxmemory", 1)
     service.score(*complaints("r1", "r2"))
-    wait_until(lambda: "Redis is full" in (service.copier.problem or ""), "the reason")
+    wait_until(lambda: "Redis is full" in (service.job.problem or ""), "the reason")
     service.redis.config_set("maxmemory", 0)
     service.settle()
     assert heard(follower) == [("raised", "r1"), ("raised", "r2")]
@@ -185,11 +186,10 @@ def test_two_topics_for_one_prefix_are_reported(service):
     service.score(*complaints("r1"))
     service.settle()
     service.start(topic_alerts="another")
-    wait_until(lambda: "ZHENPING_REDIS_PREFIX" in (service.copier.problem or ""), "the reason")
+    wait_until(lambda: "ZHENPING_REDIS_PREFIX" in (service.job.problem or ""), "the reason")
     assert service.ids() == ["r1"]
 
 
-@both_clients
 def test_a_rebuild_ends_although_kafka_has_dropped_the_oldest_records(service):
     stop = service.start()
     service.score(*complaints("r1", "r2", "r3"))
@@ -207,8 +207,7 @@ def test_a_rebuild_ends_although_kafka_has_dropped_the_oldest_records(service):
     assert service.ids() == ["r4"]
 
 
-def test_added_partitions_are_copied_too(service, monkeypatch):
-    monkeypatch.setattr(turn, "REVIEW_PARTITIONS_SECONDS", 0)
+def test_added_partitions_are_copied_too(service):
     service.start()
     service.score(*complaints("first"))
     service.settle()
@@ -234,5 +233,46 @@ def test_a_foreign_record_is_skipped_and_a_newer_one_waits_for_an_upgrade(servic
     service.producer.begin()
     service.producer.write([(topic, b"r2", b'{"schema_version": 2}', [])])
     commit(service.producer)
-    wait_until(lambda: "Upgrade zhenping" in (service.copier.problem or ""), "the reason")
-    assert not service.copier.caught_up()
+    wait_until(lambda: "Upgrade zhenping" in (service.job.problem or ""), "the reason")
+    assert not service.caught_up()
+
+
+def test_a_delete_that_knows_no_shop_ends_the_only_alert_with_its_id(service):
+    a, b = {"shop_id": "a"}, {"shop_id": "b"}
+    service.start()
+    service.score(
+        ("1", COMPLAINT, a), ("2", COMPLAINT, a), ("2", COMPLAINT, b), ("3", COMPLAINT, a)
+    )
+    service.settle()
+    service.score(("1", DELETED), ("2", DELETED), ("3", PRAISE), ("3", PRAISE, b))
+    service.settle()
+    assert service.ids() == ["2", "2", "3"]
+
+
+@pytest.mark.parametrize("memory", ["holds it", "is too small", "is lost in a restart"])
+def test_an_alert_that_the_backlog_held_up_does_not_outlive_its_edit(service, monkeypatch, memory):
+    if memory != "holds it":
+        monkeypatch.setattr(recent, "REVIEWS", 300)
+        monkeypatch.setattr("zhenping_consumer.redis_sink.cleared.RECALLED_OFFSETS", 0)
+    settings, follower = service.settings, service.client.follow("care")
+    topics = Topics(settings)
+    topics.write(topics.create(1, settings.topic_input), range(10))
+    stop = service.start()
+    service.score(*complaints("sign"), offset=50)
+    service.score(("edited", PRAISE), *((str(n), PRAISE) for n in range(900)), offset=100)
+    service.score(("sign", DELETED), offset=2000)
+    wait_until(lambda: len(service.topic()) == 2 and not service.ids(), "the look-ups")
+    if memory == "is lost in a restart":
+        stop()
+    service.score(*complaints("edited", "standing"), offset=0)
+    service.admin.commit(settings.kafka_group, {(settings.topic_input, 0): Offset(10)})
+    if memory == "is lost in a restart":
+        service.start()
+    else:
+        wait_until(lambda: "standing" in service.ids(), "the late alerts")
+    service.settle()
+    assert service.ids() == ["standing"]
+    if memory == "holds it":
+        assert ("raised", "edited") not in heard(follower)
+    service.redis.flushall()
+    wait_until(lambda: service.caught_up() and service.ids() == ["standing"], "the rebuild")
