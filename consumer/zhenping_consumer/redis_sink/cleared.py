@@ -19,6 +19,8 @@ from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import Admin, KafkaError, Offset, Partition, Position, TopicReader
 
 ROUND_SECONDS = 0.25
+# How often it asks whether a backlog is scored.
+BACKLOG_SECONDS = 1
 ROUND_REVIEWS = 20_000
 POLL_RECORDS = 50
 # A new start goes back this far, for versions that come later than any backlog explains.
@@ -83,7 +85,7 @@ class ClearedTopic:
             self._gathered, self._reviews, self._round_at = [], 0, monotonic() + ROUND_SECONDS
         if self._round and reached(copied, self._round[2]):
             withdraw(self._round[0])
-            self._looked_up, self._round, self._settle_at = self._round[1], None, 0
+            self._looked_up, self._round = self._round[1], None
         if monotonic() >= self._settle_at:
             self._settle_at = monotonic() + ROUND_SECONDS
             with suppress(KafkaError):  # Trouble with the input topic must not hold alerts up.
@@ -105,6 +107,7 @@ class ClearedTopic:
         if checkpoint.alert_ends is None:
             unread = self._admin.unread(settings.kafka_group, settings.topic_input)
             if any(left.start < checkpoint.input_ends.get(at, 0) for at, left in unread.items()):
+                self._settle_at = monotonic() + BACKLOG_SECONDS
                 return
             checkpoint.alert_ends = self._alert_ends()
         if not reached(copied, checkpoint.alert_ends):

@@ -77,13 +77,14 @@ class TopicReader:
         if len(records) == 1 < limit:  # A wait ends at the first record of a fetch.
             records += consumer.poll(0, limit - 1)
         offsets = {number: at for (_, number), at in consumer.positions().items()}
-        if records or offsets != self.position.offsets or time.monotonic() >= self._verify_at:
+        is_due = time.monotonic() >= self._verify_at
+        if records or is_due or not self._tracker.passes_only_markers(offsets):
             self._tracker.verify(records, offsets)
-            if time.monotonic() >= self._verify_at:
-                self._verify_at = time.monotonic() + tuning.VERIFY_SECONDS
-                if len(self._admin.partitions(self._topic)) > len(offsets):
-                    self._disconnect()
-            self.position = Position(self._tracker.topic_id, offsets)
+        if is_due:
+            self._verify_at = time.monotonic() + tuning.VERIFY_SECONDS
+            if len(self._admin.partitions(self._topic)) > len(offsets):
+                self._disconnect()
+        self.position = Position(self._tracker.topic_id, offsets)
         return records
 
     def _connect(self) -> Consumer:

@@ -78,6 +78,13 @@ class TopicTracker:
                 self._report_loss(number, gone, in_time)
         self._next |= positions
 
+    def passes_only_markers(self, positions: Mapping[int, int]) -> bool:
+        """For a read with no records. If so it needs no `verify`, and this one does not block."""
+        steps = (to - self._next.get(number, to) for number, to in positions.items())
+        if only_markers := all(0 <= step <= self._markers for step in steps):
+            self._next |= positions
+        return only_markers
+
     def _report_loss(self, number: int, gone: range, read_in_time: int) -> None:
         # A reader that starts over meets the same loss again.
         since = max(gone.start, self._reported.get((self.topic_id, number), 0))
