@@ -39,7 +39,7 @@ def test_a_wrong_mapping_fails_and_names_the_setting_but_not_the_text(settings):
     [
         (review("r1"), "ok: the newest 1 records hold 1 reviews"),
         (review("r1", rating=None), "warning: the newest 1 records hold 1 reviews, but no rating"),
-        (review("r1", rating="good"), "failed: the newest 1 records hold 1 reviews, with an unre"),
+        (review("r1", rating=11), "failed: the newest 1 records hold 1 reviews, with an unre"),
         (None, "warning: the newest 1 records hold 0 reviews"),
     ],
 )
