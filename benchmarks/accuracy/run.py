@@ -1,71 +1,115 @@
-"""Prints the model card's figures for a bundle, beside a linear SVM trained on the same sets.
+"""Prints the model card's figures for a bundle.
 
-python benchmarks/accuracy/run.py DATA [--model BUNDLE] [--split dev] [--left-out SET]
+python benchmarks/accuracy/run.py DATA [--model BUNDLE] [--split dev] [--svm LABELLED]
+
+LABELLED is the labelled.jsonl of training/shipped/prepare.py, on which a linear SVM is trained.
 """
 
 import argparse
 import csv
-from collections.abc import Callable, Sequence
-from itertools import groupby
+import gzip
+import json
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from sklearn.metrics import average_precision_score, precision_recall_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from zhenping import Scorer
-from zhenping.arrays import Floats
 from zhenping_cli.labels import read_labelled
-from zhenping_training.data.labelled import LabelledReview, corrected, read_hashes
+from zhenping_training.data.labelled import LabelledReview
 from zhenping_training.data.noise import character_ngrams
-from zhenping_training.evaluation.alerts import COMPLAINT_RATE, alert_curve
 from zhenping_training.evaluation.figures import evaluate
+from zhenping_training.evaluation.report import with_interval
 
 HERE = Path(__file__).parent
 SHOP_SETS = ("shopping", "takeaway", "jd_stars", "jd21")
+PHONES = ("小米手机", "红米手机", "iPhone")
+KNOWN_GOODS = (*PHONES, "平板电脑", "MacBook")
 
-Svm = Callable[[Sequence[LabelledReview]], Floats]
-
-
-def polar(reviews: Sequence[LabelledReview]) -> list[LabelledReview]:
-    return [review for review in reviews if review.is_polar]
+Row = dict[str, Any]
 
 
-def complains(reviews: Sequence[LabelledReview]) -> np.ndarray:
-    return np.array([review.sentiment == "negative" for review in reviews])
+def row(name: str, value: float | str) -> None:
+    print(f"| {name} | {value if isinstance(value, str) else f'{value:.3f}'} |")
 
 
-def train_svm(reviews: Sequence[LabelledReview]) -> Svm:
-    svm = make_pipeline(character_ngrams(), LinearSVC(C=0.5, random_state=0))
-    svm.fit([review.text for review in reviews], complains(reviews))
-    return lambda reviews: svm.decision_function([review.text for review in reviews])
+def complaint_rows(scorer: Scorer, rows: list[Row]) -> None:
+    def figures(source: str | None = None) -> dict[str, str]:
+        own = [LabelledReview(**each) for each in rows if source in (None, each["source"])]
+        levels = evaluate(scorer, own).levels
+        assert levels
+        return {name: with_interval(value) for name, value in levels.estimates.items()}
+
+    for name, value in figures().items():
+        row(name, value)
+    for source in SHOP_SETS:
+        own = figures(source)
+        for name in ("Alert F1", "Average precision"):
+            row(f"{name}, `{source}`", own[name])
+    urgent = scorer.score(each["text"] for each in rows if each["level"] == "urgent")
+    row("Levels of the urgent reviews", str(dict(Counter(verdict.level for verdict in urgent))))
 
 
-def row(name: str, ours: float, peer: float | None = None) -> None:
-    print(f"| {name} | {ours:.3f} | {'' if peer is None else f'{peer:.3f}'} |")
+def svm_rows(labelled: Path, rows: list[Row]) -> None:
+    reviews = read_labelled([labelled])
+    svm = make_pipeline(character_ngrams(), LinearSVC(C=0.3, random_state=0))
+    weights = [review.weight or 1 for review in reviews]
+    texts, complains = [r.text for r in reviews], [r.complains for r in reviews]
+    svm.fit(texts, complains, linearsvc__sample_weight=weights)
+    margins = svm.decision_function([each["text"] for each in rows])
+    truth = [LabelledReview(**each).complains for each in rows]
+    precision, recall, _ = precision_recall_curve(truth, margins)
+    row("SVM: average precision", average_precision_score(truth, margins))
+    row("SVM: best F1", np.max(2 * precision * recall / (precision + recall + 1e-12)))
 
 
-def sentiment_row(name: str, scorer: Scorer, svm: Svm, reviews: list[LabelledReview]) -> None:
-    figures = evaluate(scorer, reviews, COMPLAINT_RATE).sentiment
-    assert figures
-    row(name, figures.accuracy, float(np.mean((svm(reviews) > 0) == complains(reviews))))
+def term_f1(scorer: Scorer, rows: list[Row]) -> float:
+    """A term and an opinion match if their sentiments agree and the one's words hold the other's."""
+    rows = [each for each in rows if each["terms"]]
+    found = given = right = recalled = 0
+    for each, verdict in zip(rows, scorer.score(each["text"] for each in rows), strict=True):
+        match = np.array(
+            [
+                [
+                    term["sentiment"] == opinion.sentiment
+                    and (term["opinion"] in opinion.words or opinion.words in term["opinion"])
+                    for opinion in verdict.opinions
+                ]
+                for term in each["terms"]
+            ],
+            bool,
+        )
+        given, found = given + match.shape[0], found + match.shape[1]
+        recalled, right = recalled + match.any(axis=1).sum(), right + match.any(axis=0).sum()
+    return 2 / (found / right + given / recalled)
 
 
-def alert_rows(name: str, scorer: Scorer, svm: Svm, reviews: list[LabelledReview]) -> None:
-    alerts = evaluate(scorer, reviews, COMPLAINT_RATE).alerts
-    assert alerts
-    row(f"Alert precision, {name}", alerts.precision)
-    row(f"Alert recall, {name}", alerts.recall)
-    peer = alert_curve(complains(reviews), svm(reviews))
-    row(f"Recall at precision 0.9, {name}", alerts.curve.recall_at(0.9), peer.recall_at(0.9))
+def category_rows(scorer: Scorer, jd_stars: list[Row], jd21: list[Row]) -> None:
+    phones = [each for each in jd_stars if not each["product_id"].isdecimal()]
+    phones += [each for each in jd21 if each["product_id"] in PHONES]
+    given = [v.category for v in scorer.score(each["text"] for each in phones) if v.category]
+    row("Phones: given a category", len(given) / len(phones))
+    row("Phones: right, of those", given.count("phone") / len(given))
+    others = scorer.score(each["text"] for each in jd21 if each["product_id"] not in KNOWN_GOODS)
+    row("Other goods: null", np.mean([verdict.category is None for verdict in others]))
 
 
-def opinion_rows(name: str, scorer: Scorer, path: Path) -> None:
-    opinions = evaluate(scorer, read_labelled([path]), COMPLAINT_RATE).opinions
-    assert opinions
-    row(f"Opinion F1, {name}", opinions.f1)
-    row(f"Negative opinion F1, {name}", opinions.f1_negative)
-    row(f"Span overlap F1, {name}", opinions.span_f1)
+def sentences(name: str) -> list[dict[str, str]]:
+    with (HERE / name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def alert_sentence_rows(scorer: Scorer, lines: list[dict[str, str]]) -> None:
+    wanted = {"urgent": {"urgent"}, "alert": {"urgent", "fake_positive"}, "quiet": {None}}
+    verdicts = scorer.score({"text": line["text"], "rating": 5} for line in lines)
+    wrong = [
+        a["kind"] for a, b in zip(lines, verdicts, strict=True) if b.alert not in wanted[a["want"]]
+    ]
+    row("Alert sentences", f"{len(lines) - len(wrong)} of {len(lines)}; wrong: {' '.join(wrong)}")
 
 
 def main() -> None:
@@ -73,38 +117,34 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds SET/SPLIT.jsonl.gz")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--split", default="test", choices=("dev", "test"))
-    parser.add_argument("--left-out", choices=SHOP_SETS, help="a set that the bundle never saw")
+    parser.add_argument("--svm", type=Path, metavar="LABELLED")
     args = parser.parse_args()
 
-    def read(name: str, split: str) -> list[LabelledReview]:
-        return polar(read_labelled([args.data / name / f"{split}.jsonl.gz"]))
+    def read(name: str) -> list[Row]:
+        with gzip.open(args.data / name / f"{args.split}.jsonl.gz", "rt", encoding="utf-8") as file:
+            return [json.loads(line) for line in file]
+
+    def measured(rows: list[Row]) -> Any:
+        return evaluate(scorer, [LabelledReview(**each) for each in rows])
 
     scorer = Scorer(args.model)
-    seen = [name for name in (*SHOP_SETS, "clauses") if name != args.left_out]
-    svm = train_svm([review for name in seen for review in read(name, "train")])
-    shops = {name: read(name, args.split) for name in SHOP_SETS}
+    print(f"| Measure | {scorer.model} |\n| --- | --- |")
+    complaint_rows(scorer, read("complaints"))
+    if args.svm:
+        svm_rows(args.svm, read("complaints"))
+    alert_sentence_rows(scorer, sentences(f"alerts_{args.split}.tsv"))
 
-    print(f"| Measure | {scorer.model} | SVM |\n| --- | --- | --- |")
-    pooled = [review for reviews in shops.values() for review in reviews]
-    hashes = read_hashes(HERE / "mislabelled.txt")
-    alert_rows("corrected labels", scorer, svm, corrected(pooled, hashes))
-    alert_rows("labels as given", scorer, svm, pooled)
-    for name, reviews in shops.items():
-        sentiment_row(f"Sentiment accuracy, `{name}`", scorer, svm, reviews)
-    books = read("books_zh", args.split)
-    sentiment_row("Sentiment accuracy, `books_zh`, which neither saw", scorer, svm, books)
-    shopping = evaluate(scorer, shops["shopping"], COMPLAINT_RATE)
-    assert shopping.category and shopping.sentiment
-    row("Calibration error, `shopping`", shopping.sentiment.calibration_error)
-    row("Category accuracy, `shopping`", shopping.category.accuracy)
-    opinion_rows("`aspects`", scorer, args.data / "aspects" / f"{args.split}.jsonl.gz")
-    opinion_rows("other goods", scorer, HERE / "opinions_other_goods.jsonl")
+    results = {name: measured(read(name)) for name in (*SHOP_SETS, "books_zh")}
+    results["hard sentences"] = measured(sentences(f"sentences_{args.split}.tsv"))
+    for name, result in results.items():
+        row(f"Sentiment accuracy, {name}", result.sentiment.accuracy)
+    row("Category accuracy, shopping", results["shopping"].category.accuracy)
+    category_rows(scorer, read("jd_stars"), read("jd21"))
 
-    with (HERE / f"sentences_{args.split}.tsv").open(encoding="utf-8") as file:
-        sentences = sorted(csv.DictReader(file, delimiter="\t"), key=lambda line: line["kind"])
-    sentiment_row("Hard sentences", scorer, svm, [LabelledReview(**line) for line in sentences])
-    for kind, lines in groupby(sentences, lambda line: line["kind"]):
-        sentiment_row(f"… {kind}", scorer, svm, [LabelledReview(**line) for line in lines])
+    opinions = measured(read("aspects")).opinions
+    row("F1 of (aspect, sentiment), aspects", opinions.f1)
+    row("The same, negative", opinions.f1_negative)
+    row("F1 of (opinion, sentiment), mixed_goods", term_f1(scorer, read("mixed_goods")))
 
 
 if __name__ == "__main__":

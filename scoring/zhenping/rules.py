@@ -143,7 +143,7 @@ class Rules:
                 record["alert"] = reason
         if unexplained := [r for r in _among(records, complains) if r["alert"] and not problems(r)]:
             explain(unexplained, self._reader, self._knows_levels)
-        self._themes.assign(records)
+        self._add_themes(records)
         return records
 
     def _levels(self, chances: Floats) -> Ints:
@@ -166,6 +166,14 @@ class Rules:
                 or list(dict.fromkeys(each["topic"] for each in problems(record)))
                 or ["other"]
             )
+
+    def _add_themes(self, records: list[Record]) -> None:
+        """A theme also settles an opinion's aspect, except where a bundle of format 1 gave it."""
+        kept = [] if self._knows_levels else [each for r in records for each in r["opinions"]]
+        aspects = [opinion["aspect"] for opinion in kept]
+        self._themes.assign(records)
+        for opinion, aspect in zip(kept, aspects, strict=True):
+            opinion["aspect"] = aspect
 
     def _category(self, shares: Floats) -> list[str | None]:
         unsure = np.full((len(shares), 1), self._limits.category)

@@ -4,11 +4,12 @@ import onnx
 import pytest
 from keras import layers
 
-from zhenping.bundle import load_bundle
+from zhenping.bundle import load_bundle, read_weights
 from zhenping.spec import ModelSettings, ModelSpec
 from zhenping.vocabulary import RESERVED
 from zhenping_export import export as exporting
 from zhenping_export.trained import ExportError, TrainedModel, load_trained
+from zhenping_export.weights import unpacked_weights
 from zhenping_training.data.cleaning_rules import standard_cleaning
 
 
@@ -38,6 +39,15 @@ def test_the_lstm_is_the_fused_node_and_only_a_rounded_table_is_halved(tmp_path)
     table.set_weights([table.get_weights()[0].astype(np.float16)])
     exporting.export(model, tmp_path)
     assert onnx.TensorProto.FLOAT16 in {t.data_type for t in graph_of(tmp_path).initializer}
+
+
+def test_a_bundle_keeps_the_keras_weights(tmp_path):
+    model = tiny()
+    exporting.export(model, tmp_path)
+    kept = unpacked_weights(read_weights(tmp_path))
+    assert len(kept) == 3
+    for name, arrays in kept.items():
+        np.testing.assert_equal(arrays, model.network.get_layer(name).get_weights())
 
 
 def test_a_masked_lstm_is_refused(tmp_path):

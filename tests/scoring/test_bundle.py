@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from zhenping import BundleError, Scorer
-from zhenping.bundle import DEFAULT_BUNDLE, load_bundle, write_bundle
+from zhenping.bundle import DEFAULT_BUNDLE, load_bundle, read_weights, write_bundle
 
 
 @pytest.fixture
@@ -12,8 +12,8 @@ def copy(tmp_path):
     return shutil.copytree(DEFAULT_BUNDLE, tmp_path / "bundle")
 
 
-def test_the_shipped_bundle_is_under_15_megabytes():
-    assert sum(path.stat().st_size for path in DEFAULT_BUNDLE.iterdir()) < 15_000_000
+def test_the_shipped_bundle_is_under_25_megabytes():
+    assert sum(path.stat().st_size for path in DEFAULT_BUNDLE.iterdir()) < 25_000_000
 
 
 @pytest.mark.parametrize(
@@ -36,8 +36,8 @@ def test_a_broken_manifest_is_refused(copy, content):
 
 
 def test_a_newer_format_is_refused_whatever_else_it_holds(copy):
-    (copy / "bundle.json").write_text(json.dumps({"format_version": 2, "files": []}))
-    with pytest.raises(BundleError, match=r"format version 2, newer than the 1 .* Upgrade"):
+    (copy / "bundle.json").write_text(json.dumps({"format_version": 3, "files": []}))
+    with pytest.raises(BundleError, match=r"format version 3, newer than the 2 .* Upgrade"):
         Scorer(copy)
 
 
@@ -56,5 +56,5 @@ def test_the_name_follows_the_content_and_not_the_place(copy):
     shipped = load_bundle(DEFAULT_BUNDLE)
     assert load_bundle(copy).name == shipped.name
     shorter = shipped.spec.model_copy(update={"vocabulary": shipped.spec.vocabulary[:-1]})
-    write_bundle(copy, shorter, shipped.graph)
+    write_bundle(copy, shorter, shipped.graph, read_weights(copy))
     assert load_bundle(copy).name != shipped.name

@@ -1,15 +1,41 @@
 import numpy as np
 import pytest
 
-from zhenping.graph import BEGINS, INSIDE, TAG_CHANNELS
+from zhenping.graph import BEGINS, FIRST_TOPIC, MARK_CHANNELS, PRAISE, PROBLEM, SENTIMENTS
 from zhenping.reader import Reader
-from zhenping.spec import Calibration
+from zhenping.spec import Calibration, Thresholds
+from zhenping_schemas.complaints import ASPECTS, TOPICS
 
 TEXT = "猫狗鱼鸟"
 
 
+@pytest.fixture
+def read(spec):
+    """Reads TEXT with a graph that gives these logits, taken as they are."""
+    plain = {"calibration": Calibration(), "level_calibration": (Calibration(),) * 3}
+    settings = spec.settings.model_copy(update=plain | {"thresholds": Thresholds()})
+
+    def reading(level=(5, -5, -5), marks=(), **logits):
+        def graph(ids):
+            marked = np.full((*ids.shape, MARK_CHANNELS), -9.0)
+            for channel, values in dict(marks).items():
+                marked[0, :, channel] = values
+            given = {
+                name: np.array([[value]]) for name, value in ({"negative": 0} | logits).items()
+            }
+            return given | {"level": np.array([level], float), "marks": marked}
+
+        return Reader(spec.model_copy(update={"settings": settings}), graph).read([TEXT])
+
+    return reading
+
+
+def words(readings):
+    return [(TEXT[start:end], SENTIMENTS[side]) for _, start, end, side, *_ in readings.opinions]
+
+
 @pytest.mark.parametrize(
-    ("inside", "begins", "words"),
+    ("inside", "begins", "expected"),
     [
         ([3, 3, -3, 3], [3, -3, 0, 3], ["猫狗", "鸟"]),
         ([3, 3, 3, 3], [3, -3, 3, -3], ["猫狗", "鱼鸟"]),
@@ -18,19 +44,31 @@ TEXT = "猫狗鱼鸟"
         ([0.5, -3, 0.5, 0.5], [3, 0, 3, -3], ["鱼鸟"]),
     ],
 )
-def test_a_doubtful_token_neither_cuts_an_opinion_nor_makes_one(spec, inside, begins, words):
-    def graph(ids):
-        tags = np.zeros((*ids.shape, TAG_CHANNELS))
-        tags[0, :, INSIDE], tags[0, :, BEGINS] = inside, begins
-        return {"negative": np.zeros((1, 1)), "tags": tags}
-
-    opinions = Reader(spec, graph).read([TEXT]).opinions
-    assert [TEXT[start:end] for _, start, end, _ in opinions] == words
+def test_a_doubtful_token_neither_cuts_an_opinion_nor_makes_one(read, inside, begins, expected):
+    found = words(read(level=(-5, -5, -5), marks={PRAISE: inside, BEGINS: begins}))
+    assert found == [(each, "positive") for each in expected]
 
 
-@pytest.mark.parametrize(("neutral", "p_complaint"), [(-20, 1), (0, 0.5), (20, 0)])
-def test_negative_and_neutral_never_add_up_to_more_than_one(spec, neutral, p_complaint):
-    settings = spec.settings.model_copy(update={"calibration": Calibration()})
-    logits = {"negative": np.full((1, 1), 20), "neutral": np.full((1, 1), neutral)}
-    reader = Reader(spec.model_copy(update={"settings": settings}), lambda _: logits)
-    assert reader.read([TEXT]).p_complaint == pytest.approx([p_complaint], abs=1e-6)
+def test_a_review_above_level_none_shows_its_likeliest_problem(read):
+    marks = {PROBLEM: [-9, -9, -3, -3.5], PRAISE: [3, 3, 3, -3]}
+    assert words(read(marks=marks)) == [("猫狗", "positive"), ("鱼鸟", "negative")]
+
+
+def test_a_fault_in_a_contented_review_is_neither_a_problem_nor_praise(read):
+    assert words(read((-5, -5, -5), {PROBLEM: [3, 3, -9, -9], PRAISE: [3, 3, -9, -9]})) == []
+
+
+def test_an_aspect_has_the_votes_of_all_its_topics(read):
+    votes = {"price": 1.0, "defect": 0.9, "build": 0.8}
+    marks = {FIRST_TOPIC + TOPICS.index(topic): logit for topic, logit in votes.items()}
+    [[*_, aspect, topic]] = read(marks=marks | {PROBLEM: 3}).opinions
+    assert (ASPECTS[aspect], TOPICS[topic]) == ("product", "defect")
+
+
+def test_a_higher_level_is_never_likelier_than_a_lower_one(read):
+    assert read(level=(-20, -20, 0)).p_levels.tolist() == [[0.5, 0.5, 0.5]]
+
+
+@pytest.mark.parametrize(("neutral", "p_unhappy"), [(-20, 1), (0, 0.5), (20, 0)])
+def test_negative_and_neutral_never_add_up_to_more_than_one(read, neutral, p_unhappy):
+    assert read(negative=20, neutral=neutral).p_unhappy == pytest.approx([p_unhappy], abs=1e-6)

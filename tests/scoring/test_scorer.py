@@ -47,7 +47,7 @@ def one(scorer, text, rating=5, **fields):
 def test_flags_follow_the_text_and_the_stars(scorer, text, rating, sentiment, flags):
     verdict = one(scorer, text, rating)
     assert (verdict.sentiment, verdict.flags) == (sentiment, flags)
-    assert verdict.text == (text if any(flag.startswith("deep") for flag in flags) else None)
+    assert verdict.text == text
 
 
 @pytest.mark.parametrize(

@@ -1,26 +1,27 @@
-import pytest
+import json
 
-from tests.training.reviews import made_up
+import keras_hub
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from tests.training.reviews import made_up, write
 from tests.training.tiny_bert import save_tiny_bert
 from zhenping import Scorer
+from zhenping.graph import onnx_graph
 from zhenping_training import train as training
 from zhenping_training.data.written_samples import written_samples
+from zhenping_training.distillation.encoder import bert_graph
 
 
 @pytest.fixture(scope="module")
-def teacher(zhenping, data, tmp_path_factory):
-    """MFFMB on a tiny random encoder, and on few written samples, to be quick."""
-    folder = tmp_path_factory.mktemp("mffmb")
-    characters = sorted({character for row in made_up(400) for character in row["text"]})
-    save_tiny_bert(folder / "encoder", characters)
+def encoder(tmp_path_factory):
+    """A tiny random one. It comes with few written samples, to be quick."""
+    folder = tmp_path_factory.mktemp("bert") / "encoder"
+    save_tiny_bert(folder, sorted({character for row in made_up(400) for character in row["text"]}))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "written_samples", lambda: written_samples()[::50])
-        options = ["--encoder", folder / "encoder", "--epochs", 6, "--batch-size", 16]
-        status, _, errors = zhenping(
-            "train", "--recipe", "mffmb", "--data", data, "-o", folder / "model", *options
-        )
-        assert status == 0, errors
-        yield folder / "model"
+        patch.setattr(training, "written_samples", lambda: written_samples()[::100])
+        yield folder
 
 
 def accuracy(zhenping, model, bundle):
@@ -34,12 +35,45 @@ def accuracy(zhenping, model, bundle):
     )
 
 
-def test_mffmb_exports_to_a_bundle_that_scores(zhenping, teacher, tmp_path):
-    assert accuracy(zhenping, teacher, tmp_path) >= 0.8
-
-
-def test_the_default_recipe_learns_from_a_teacher(zhenping, teacher, data, tmp_path):
-    options = ["--teacher", teacher, "--variations", 2, "--batch-size", 32]
+def test_mffmb_exports_to_a_bundle_that_scores(zhenping, encoder, data, tmp_path):
+    options = ["--recipe", "mffmb", "--encoder", encoder, "--epochs", 6, "--batch-size", 16]
     status, _, errors = zhenping("train", "--data", data, "-o", tmp_path / "model", *options)
     assert status == 0, errors
-    assert accuracy(zhenping, tmp_path / "model", tmp_path / "bundle") >= 0.9
+    assert accuracy(zhenping, tmp_path / "model", tmp_path / "bundle") >= 0.8
+
+
+def test_the_default_recipe_learns_levels_from_a_teacher(zhenping, encoder, tmp_path):
+    rows = [{**row, "level": "complaint" if row["rating"] == 1 else "none"} for row in made_up(400)]
+    data, teacher, model = (
+        write(tmp_path / "d.jsonl", rows),
+        tmp_path / "teacher",
+        tmp_path / "model",
+    )
+    options = ["--recipe", "teacher", "--encoder", encoder, "--batch-size", 32]
+    status, _, errors = zhenping("train", "--data", data, "-o", teacher, *options)
+    assert status == 0, errors
+    assert "is a teacher" in zhenping("export", teacher, "-o", tmp_path / "none")[2]
+
+    options = ["--teacher", teacher, "--variations", 0.5, "--batch-size", 32]
+    status, _, errors = zhenping("train", "--data", data, "-o", model, *options)
+    assert status == 0, errors
+    assert accuracy(zhenping, model, tmp_path / "bundle") >= 0.9
+    verdicts = Scorer(tmp_path / "bundle").score(row["text"] for row in made_up(20, seed=9))
+    assert [verdict.level == "complaint" for verdict in verdicts] == [False, True] * 10
+
+
+def test_the_encoders_graph_gives_what_keras_hub_gives(encoder):
+    ids = np.array([[2, 7, 9, 8, 3]], np.int32)
+    config = json.loads((encoder / "config.json").read_bytes())
+    graph = bert_graph(config, load_file(encoder / "model.safetensors"))
+    inputs = {"token_ids": ids, "segment_ids": ids * 0, "padding_mask": ids * 0 + 1}
+    expected = keras_hub.models.BertBackbone.from_preset(str(encoder))(inputs)["sequence_output"]
+    vectors = onnx_graph(graph.SerializeToString())(ids)["vectors"]
+    np.testing.assert_allclose(vectors, expected, atol=1e-4)
+
+
+def test_a_missing_encoder_is_named(zhenping, data, tmp_path):
+    options = ["--recipe", "teacher", "--encoder", tmp_path]
+    status, _, errors = zhenping("train", "--data", data, "-o", tmp_path / "model", *options)
+    assert status == 1
+    assert "it has no config.json" in errors

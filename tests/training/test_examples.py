@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from zhenping.bundle import DEFAULT_BUNDLE, load_bundle
-from zhenping.graph import OPINION_KINDS
-from zhenping_training.data.examples import RECOMBINED, VARIED, Example
+from zhenping_training.data.examples import Example, Span, as_example, with_level_from_stars
 from zhenping_training.data.labelled import LabelledOpinion, LabelledReview
 from zhenping_training.data.noise import doubted
 from zhenping_training.data.recombining import recombined
@@ -28,43 +27,51 @@ def test_a_span_takes_in_a_target_that_is_near(target, opinion, span):
     assert found.span == span
 
 
+def spans_of(example):
+    return [*(example.problems or ()), *(example.praise or ())]
+
+
 def test_no_written_sample_keeps_its_marks_or_has_a_span_outside_it(written):
     assert not [example.text for example in written if "{" in example.text]
-    assert all(0 <= a < b <= len(e.text) for e in written for a, b, _ in e.opinions or ())
+    assert all(0 <= a < b <= len(e.text) for e in written for a, b, *_ in spans_of(e))
 
 
 def test_recombined_opinions_point_at_the_words_they_had_in_their_piece(written):
-    known = {(e.text[a:b], kind) for e in written for a, b, kind in e.opinions or ()}
+    known = {(e.text[a:b], about) for e in written for a, b, about, _ in spans_of(e)}
     made = recombined(written, 2000, seed=0)
-    spans = {(e.text[a:b], kind) for e in made for a, b, kind in e.opinions or ()}
+    spans = {(e.text[a:b], about) for e in made for a, b, about, _ in spans_of(e)}
     assert len(spans) > 500
     assert spans <= known
-    assert 0.4 < np.mean([example.negative for example in made]) < 0.6
+
+
+def test_a_recombined_review_is_as_bad_as_its_worst_piece(written):
+    pieces = [("甲甲甲", "remark"), ("乙乙乙", "complaint"), ("丙丙丙", "urgent")]
+    real = [as_example(LabelledReview(text=text, level=level)) for text, level in pieces]
+    made = recombined([*written, *real], 500, seed=0)
+    levels = [{(e.remark, e.complaint, e.urgent) for e in made if t in e.text} for t, _ in pieces]
+    assert levels == [{(1, 0, 0)}, {(1, 1, 0)}, {(1, 1, 1)}]
 
 
 @pytest.mark.parametrize(
-    ("kind", "negative", "overall", "serious"),
+    ("labels", "problems"),
     [
-        ("", 0.0, 0.0, 0.0),
-        ("", 1.0, 1.0, None),
-        ("", None, None, None),
-        (VARIED, 0.9, 0.9, None),
-        ("plain_fact", 1.0, 1.0, 1.0),
-        ("reservation", 0.65, 0.65, 0.0),
-        (RECOMBINED, 1.0, None, 1.0),
-        (RECOMBINED, 0.1, None, 0.0),
+        ({"level": "none"}, ()),
+        ({"level": "remark", "topics": ["fit"], "quote": "有点重"}, (Span(3, 6, 3),)),
+        ({"level": "remark", "topics": ["fit", "price"], "quote": "有点重"}, None),
+        ({"level": "remark", "topics": ["fit"], "quote": "太重"}, None),
+        ({"rating": 5}, None),
     ],
 )
-def test_each_judgement_learns_only_from_what_tells_of_it(kind, negative, overall, serious):
-    example = Example("文", negative, kind=kind)
-    assert (example.overall, example.serious) == (overall, serious)
+def test_problems_are_known_only_where_all_of_them_are_placed(labels, problems):
+    assert as_example(LabelledReview(text="好用，有点重", **labels)).problems == problems
 
 
-def test_a_buyers_negative_review_is_never_recombined_as_a_serious_complaint(written):
-    real, sure = Example("甲甲甲甲甲甲甲", 1.0), Example("乙乙乙乙乙乙乙", 0.999, kind=VARIED)
-    made = recombined([*written, *[real, sure] * 1000], 1000, seed=0)
-    assert not [example for example in made if real.text in example.text]
-    assert {example.serious for example in made if sure.text in example.text} == {1}
+@pytest.mark.parametrize(
+    ("rating", "levels"), [(5, (0, 0, 0)), (3, (None,) * 3), (1, (1, 1, None))]
+)
+def test_stars_stand_in_for_levels_but_never_say_what_is_urgent(rating, levels):
+    example = with_level_from_stars(as_example(LabelledReview(text="文", rating=rating)))
+    assert (example.remark, example.complaint, example.urgent) == levels
 
 
 def test_variations_are_new_distinct_and_seeded(written):
@@ -74,12 +81,11 @@ def test_variations_are_new_distinct_and_seeded(written):
     assert made == variations(written[:500], 1000, seed=3)
 
 
-def test_tokens_take_the_tags_of_their_opinions():
-    kind = OPINION_KINDS.index(("logistics", "positive"))
-    example = Example("今天，物流很快，谢谢", 0.0, opinions=((3, 7, kind),))
+def test_tokens_take_the_marks_of_their_opinions():
+    example = Example("今天，物流很快，谢谢", 0.0, praise=(Span(3, 7, 11),))
     batches = Batches([example], load_bundle(DEFAULT_BUNDLE).spec, size=4)
     [(_, targets)] = batches.shuffled(np.random.default_rng(0))
-    assert targets["tags"].tolist() == [[0, 0, 8, 7, 0, 0, -1, -1]]
+    assert targets["marks"][0].T.tolist() == [[-1] * 8, [0, 0, 24, 23, 0, 0, -1, -1]]
     assert (targets["negative"].item(), targets["neutral"].item()) == (0, -1)
 
 
@@ -94,12 +100,19 @@ def test_a_teacher_fills_gaps_shares_real_labels_and_leaves_written_ones():
     answers = {
         "negative": np.array([0.5, 0.5, 0.5, np.nan]),
         "neutral": np.zeros(4),
+        "levels": np.full((4, 3), 0.5),
+        "topics": np.zeros((4, 16)),
         "category": np.zeros((0, 4)),
         "opinion_counts": np.array([1, 0, 1, 0]),
-        "opinions": np.array([[0, 0], [1, 1], [2, 5]]),
+        "opinions": np.array([[0, 0], [1, 1], [2, 2], [0, 0], [5, 5]]),
     }
-    examples = [Example("甲"), Example("乙", 1.0), Example("丙", 1.0, opinions=(), kind="slang")]
+    real = Example("乙", 1.0, complaint=0.0)
+    examples = [Example("甲"), real, Example("丙", 1.0, complaint=1.0, problems=(), kind="slang")]
     result = taught([*examples, Example("unreadable")], answers)
-    assert [(e.negative, e.opinions) for e in result] == [(0.5, ((0, 1, 2),)), (0.75, ()), (1, ())]
+    assert [(e.negative, e.complaint, e.problems) for e in result] == [
+        (0.5, 0.5, (Span(0, 1, 5),)),
+        (0.75, 0.25, ()),
+        (1, 1, ()),
+    ]
     mixed = with_svm(answers, {"negative": np.full(4, 2 * np.log(3))}, share=0.5)
     assert mixed["negative"][:3] == pytest.approx(0.75)

@@ -9,9 +9,9 @@ from rich.progress import Progress
 from tests.training.reviews import made_up
 from zhenping.spec import ModelSettings, ModelSpec
 from zhenping.vocabulary import RESERVED
-from zhenping_training import resuming
 from zhenping_training.data.cleaning_rules import standard_cleaning
 from zhenping_training.data.examples import Example
+from zhenping_training.fitting import resuming
 from zhenping_training.fitting.batches import Batches
 from zhenping_training.fitting.loop import fit
 
