@@ -68,7 +68,7 @@ def svm_rows(labelled: Path, rows: list[Row]) -> None:
 
 
 def term_f1(scorer: Scorer, rows: list[Row]) -> float:
-    """A term and an opinion match if their sentiments agree and the one's words hold the other's."""
+    """A term matches an opinion of its sentiment if either holds the words of the other."""
     rows = [each for each in rows if each["terms"]]
     found = given = right = recalled = 0
     for each, verdict in zip(rows, scorer.score(each["text"] for each in rows), strict=True):
