@@ -28,7 +28,6 @@ class Lexicon:
         self._bits = _bits_of_words(self._rules, source.unrelated)
         self._words_in = _finder(list(self._bits))
         self._wordless = self._where(lambda rule: not rule.parts)
-        self._need_goods = self._where(lambda rule: bool(rule.goods))
         self._for_goods = {kind: self._allowed_for(kind) for kind in set(source.goods.values())}
         self._for_mood = {mood: self._allowed_in(mood) for mood in (PRAISE, *TOPICS)}
 
@@ -41,11 +40,15 @@ class Lexicon:
             firsts |= first
             seconds |= second
         allowed, on_topic = self._for_mood[mood]
-        hits &= allowed
-        if hits & self._need_goods:
-            hits &= self._for_goods[self._kind_of(review)]
-        if not hits:
+        if not (hits := hits & allowed):
             return None
+        rule = self._winner(hits, on_topic)
+        if rule.goods:
+            hits &= self._for_goods[self._kind_of(review)]
+            return self._winner(hits, on_topic) if hits else None
+        return rule
+
+    def _winner(self, hits: int, on_topic: int) -> Rule:
         best = self._rules[hits.bit_length() - 1]
         if hits := hits & on_topic:
             backed = self._rules[hits.bit_length() - 1]

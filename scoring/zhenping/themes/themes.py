@@ -119,4 +119,5 @@ class Themes:
 
 def subject_in(before: str) -> str:
     """What is left of the words before an opinion, after the last statement has ended."""
-    return _STATEMENT_END.split(before.rpartition(BREAK)[2])[-1]
+    clause = before.rpartition(BREAK)[2]
+    return clause and _STATEMENT_END.split(clause)[-1]
