@@ -21,7 +21,7 @@ def is_envelope(payload: Row) -> bool:
 
 
 def is_flattened(row: Row) -> bool:
-    return "__deleted" in row or "__op" in row
+    return "__deleted" in row or "__op" in row or _UNAVAILABLE in row.values()
 
 
 class Debezium:
@@ -47,7 +47,8 @@ class Debezium:
         types, operation = encodings.connect_columns(schema), payload.get("__op")
         row = self._decoded(payload, types, is_document="_id" in payload)
         if operation == "d" or spelling(payload.get("__deleted")) in ("true", "1"):
-            event = self._deleted(row, types, key)
+            # It does not say which database it comes from, so take the one that logs least.
+            event = self._deleted(row, types, key, "postgresql")
         else:
             event = self._written(None, row, operation not in ("c", "r"))
         event.database = payload.get("__db", payload.get("__source_db"))
@@ -75,10 +76,8 @@ class Debezium:
             )
             if operation != "d":
                 event = None if after is None else self._written(before, after, operation == "u")
-            elif before and source.get("connector") not in (None, "postgresql"):
-                event = RowEvent(before, None)
             else:
-                event = self._deleted(before or {}, types, key)
+                event = self._deleted(before or {}, types, key, source.get("connector"))
         if event:
             event.database = source.get("db")
             event.table = source.get("table", source.get("collection"))
@@ -119,18 +118,29 @@ class Debezium:
             event.missing &= self._columns.used
         return event
 
-    def _deleted(self, old: Row, types: Types, key: Callable[[], Row]) -> RowEvent:
+    def _deleted(
+        self, old: Row, types: Types, key: Callable[[], Row], connector: object
+    ) -> RowEvent:
         """By default PostgreSQL logs only the key, and the other columns hold their defaults."""
         columns = self._columns
-        text = old.get(columns.text)
         if columns.text not in old and len(old) > 1:
             return RowEvent(old, None, missing=columns.expected - old.keys())
-        if types and text and text != types.get(columns.text, {}).get("default"):
+        if (old and connector not in (None, "postgresql")) or self._is_real(old, types):
             return RowEvent(old, None)
         named = key()
-        trusted = [columns.id, columns.product] + ([] if named else [columns.shop])
+        has_shop = not named or (connector is None and old.get(columns.text))
+        trusted = [columns.id, columns.product, *([columns.shop] if has_shop else [])]
         kept = {name: old[name] for name in trusted if old.get(name) not in (None, "", 0, "0")}
         return deletion_by_key(kept | named, columns)
+
+    def _is_real(self, old: Row, types: Types) -> bool:
+        """Whether a row holds more than defaults, which a time or a product hardly ever has."""
+        columns = self._columns
+        if not (text := old.get(columns.text)):
+            return False
+        if types:
+            return bool(text != types.get(columns.text, {}).get("default"))
+        return any(old.get(name) for name in (*columns.times, columns.product))
 
     def _decoded(self, row: Row, types: Types, is_document: bool = False) -> Row:
         if self._is_avro:

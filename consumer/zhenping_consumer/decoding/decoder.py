@@ -66,9 +66,9 @@ class Decoder:
             self._is_ours
             and value
             and len(value) <= self._max_bytes
-            # Either of these may be a flattened Debezium event.
+            # A flattened Debezium event has such a key, __deleted or __debezium_unavailable_value.
             and not (key and key[0] == _OPENING_BRACE)
-            and value.find(b"__deleted") < 0
+            and value.find(b"__de") < 0
         ):
             try:
                 return [Change("written", self._validate_json(value, context=self._context))]

@@ -58,8 +58,8 @@ class Mapping:
             # A row that leaves the filter, as in a soft delete, is gone for us.
             has_left = self._was_wanted(after, event)
             return [self._deleted(self._old_identity(event) or after, event)] if has_left else []
-        if event.missing and event.is_update:
-            if self._old_identity(event) or self._is_edited(event):
+        if event.missing:
+            if not event.is_update or self._old_identity(event) or self._is_edited(event):
                 raise self._partial(f"the update leaves out {', '.join(sorted(event.missing))}")
             return []
         values = self._values(after)
@@ -85,13 +85,9 @@ class Mapping:
             None if shop is None else spelling(shop),
         )
 
-    def invalid(self, error: ValidationError) -> InvalidRecordError:
+    def _invalid(self, error: ValidationError) -> InvalidRecordError:
         """Says what is wrong with a review in the user's names."""
         problem = error.errors(include_input=False)[0]
-        if problem["type"] == "json_invalid":
-            return InvalidRecordError("invalid_json", problem["msg"])
-        if not problem["loc"]:
-            return InvalidRecordError("wrong_format", "the value is not a JSON object")
         message = describe_problems(error, self._paths)
         if problem["type"] == "missing":
             hint = "check ZHENPING_FIELDS and ZHENPING_INPUT_FORMAT"
@@ -152,7 +148,7 @@ class Mapping:
         try:
             review: Review = self._validate(values, context=self._context)
         except ValidationError as error:
-            raise self.invalid(error) from None
+            raise self._invalid(error) from None
         self._zones.settle(review, event, is_deleted)
         return review
 

@@ -280,6 +280,21 @@ class TestDebezium:
         message = {"op": "d", "before": {"id": 1, "star": 0, "content": "", "hidden": None}}
         assert kinds(decode(message, "debezium", row_filter={"hidden": 0})) == [("deleted", "1")]
 
+    def test_a_whole_old_row_names_its_shop_though_the_key_does_not(self):
+        decoder = Decoder(InputSettings(input_format="debezium", fields=COLUMNS))
+        source = {"connector": "postgresql"}
+        value = orjson.dumps({"op": "d", "before": ROW | {"shop_id": 3}, "source": source})
+        assert decoder.decode(b'{"id": 1}', value)[0].review.shop_id == "3"
+
+    def test_the_mark_for_an_unchanged_text_is_never_scored(self):
+        row = {"review_id": 1, "text": UNAVAILABLE, "rating": 5}
+        for message, input_format in [(row, "json"), ({"op": "c", "after": row}, "debezium")]:
+            error = refusal(message, input_format, {})
+            assert (error.reason, "REPLICA IDENTITY FULL" in str(error)) == (
+                "unavailable_value",
+                True,
+            )
+
     def test_an_unchanged_text_is_taken_from_the_old_row(self):
         after = ROW | {"content": UNAVAILABLE, "star": 4}
         [change] = decode({"op": "u", "before": ROW, "after": after}, "debezium")
