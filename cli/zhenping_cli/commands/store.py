@@ -42,7 +42,7 @@ def import_files(
                     progress.advance()
             progress.finish(
                 f"{file.name}: {added.new:,} new, {added.changed:,} changed, "
-                f"{added.unchanged:,} already there.",
+                f"{added.unchanged:,} already there. New alerts: {added.raised:,}.",
                 strict=False,
             )
         store.keep_up()

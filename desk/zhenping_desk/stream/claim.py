@@ -16,7 +16,7 @@ from prometheus_client import Gauge
 
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.jobs import Job
-from zhenping_desk.stream.positions import stored_position
+from zhenping_desk.stream.positions import ends_of, has_reached, stored_position
 from zhenping_desk.stream.upgrade import UPGRADE_DUE
 from zhenping_runtime.kafka import Admin, KafkaError, Position
 from zhenping_runtime.kafka.interface import Offset
@@ -62,7 +62,7 @@ class Claim(Job):
 
     def once(self, stop: Event) -> None:
         self._database = self._database or self._store.identity()
-        if not (ends := self._admin.end_offsets(self._topic)):
+        if not (ends := ends_of(self._admin, self._topic)):
             raise KafkaError(
                 f"there is no topic {self._topic}. `zhenping consume` creates it, "
                 "and `zhenping desk --no-kafka` needs none"
@@ -70,23 +70,21 @@ class Claim(Job):
         with suppress(StoreUnavailable):  # The claim outlasts an outage of the database.
             self._position = stored_position(self._store, self._topic)
         offsets = self._position.offsets
-        self._ends = [*self._ends[-1:], {number: end for (_, number), end in ends.items()}]
-        LAG.set(sum(max(0, end - offsets.get(at, 0)) for at, end in self._ends[-1].items()))
+        self._ends = [*self._ends[-1:], ends]
+        LAG.set(sum(max(0, end - offsets.get(at, 0)) for at, end in ends.items()))
         self._wait_out_another(stop)
         if not stop.is_set():
             note = f"{self._database} {secrets.token_hex(4)}"
             self._admin.commit(
-                self._group, {at: Offset(offsets.get(at[1], 0), note) for at in ends}
+                self._group, {(self._topic, at): Offset(offsets.get(at, 0), note) for at in ends}
             )
             self.held.set()
 
     def is_behind(self) -> bool:
         if not self._ends:
             return not self._store.figures.counts(Selection()).reviews
-        offsets = stored_position(self._store, self._topic).offsets
-        return self._store.fact(UPGRADE_DUE) is not False or any(
-            offsets.get(at, 0) < end for at, end in self._ends[0].items()
-        )
+        position = stored_position(self._store, self._topic)
+        return bool(self._store.fact(UPGRADE_DUE)) or not has_reached(position, self._ends[0])
 
     def _wait_out_another(self, stop: Event) -> None:
         if not (theirs := self._note_of_another()):

@@ -1,17 +1,15 @@
 """The loop that takes verdicts from the scored topic into the store."""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from threading import Event
-from time import monotonic
 from typing import Any
 
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.jobs import LeaderJob
 from zhenping_desk.stream.positions import as_facts, stored_position
-from zhenping_desk.stream.upgrade import UPGRADE_DUE, Interrupted, Upgrade
-from zhenping_runtime.kafka import Admin, Position, Record, TopicReader
-from zhenping_runtime.kafka.interface import RefusedError
+from zhenping_desk.stream.upgrade import UPGRADE_DUE, Upgrade
+from zhenping_runtime.kafka import Position, Record, TopicReader
 from zhenping_runtime.own_records import read_own, source_of
 from zhenping_schemas import Verdict
 from zhenping_schemas.review import MAX_ID_CHARACTERS
@@ -21,10 +19,6 @@ from zhenping_store.rows import Prepared, is_before_shops, prepare
 
 POLL_SECONDS = 0.5
 BATCH = 4000
-# A busy topic's lag never rests at 0.
-NEARLY_ALL = 100
-# While a consumer of release 0.1 still runs, each of its verdicts makes the upgrade due again.
-UPGRADE_SECONDS = 10
 
 
 class SqlSink(LeaderJob):
@@ -42,8 +36,12 @@ class SqlSink(LeaderJob):
 
     def lead(self, goes_on: Callable[[], bool]) -> None:
         store, topic = self.store, self._settings.topic_scored
-        position, upgrade_at = stored_position(store, topic), 0.0
-        with closing(TopicReader(self._settings, topic, position)) as reader:
+        position = stored_position(store, topic)
+        with (
+            closing(TopicReader(self._settings, topic, position)) as reader,
+            closing(Upgrade(self._settings, store, goes_on)) as upgrade,
+        ):
+            upgrade.note_whether_due()
             while goes_on():
                 records = reader.poll(POLL_SECONDS, BATCH)
                 if stored_position(store, topic) != position:
@@ -51,10 +49,7 @@ class SqlSink(LeaderJob):
                 if reader.position != position:
                     position = reader.position
                     self._store(records, position)
-                is_due = monotonic() >= upgrade_at and store.fact(UPGRADE_DUE) is not False
-                if is_due and len(records) < BATCH and reader.lag() < NEARLY_ALL:
-                    self._upgrade(goes_on)
-                    upgrade_at = monotonic() + UPGRADE_SECONDS
+                upgrade.run_if_due(position)
                 self.report(None)
 
     def _store(self, records: list[Record], position: Position) -> None:
@@ -63,21 +58,6 @@ class SqlSink(LeaderJob):
         if any(is_before_shops(review.version) for review in batch):
             facts[UPGRADE_DUE] = True
         self.store.intake.add(batch, facts)
-
-    def _upgrade(self, goes_on: Callable[[], bool]) -> None:
-        """A deployment that never ran release 0.1 needs no right to its topics."""
-        settings, is_due = self._settings, self.store.fact(UPGRADE_DUE)
-        with closing(Admin(settings)) as admin:
-            try:
-                has_actions = bool(admin.partitions(settings.topic_actions))
-            except RefusedError:
-                if is_due:
-                    raise
-                has_actions = False
-        with suppress(Interrupted):
-            if is_due or has_actions:
-                Upgrade(settings, self.store, goes_on).run(has_actions)
-            self.store.intake.add([], {UPGRADE_DUE: False})
 
     def _read(self, record: Record, topic_id: str | None) -> Prepared | None:
         def build(verdict: dict[str, Any]) -> Prepared:

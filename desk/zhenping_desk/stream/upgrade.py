@@ -6,16 +6,19 @@ read, and to read them again changes nothing.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from functools import partial
+from time import monotonic
 from typing import Any, NamedTuple
 
 import orjson
 import structlog
 
 from zhenping_desk.all_settings import AllDeskSettings
-from zhenping_runtime.kafka import Position, Record, TopicReader
+from zhenping_desk.stream.positions import ends_of, has_reached
+from zhenping_runtime.kafka import Admin, Position, Record, TopicReader
+from zhenping_runtime.kafka.interface import RefusedError
 from zhenping_runtime.own_records import read_own, source_of
 from zhenping_schemas import Alert
 from zhenping_schemas.versions import Source, Version
@@ -26,12 +29,14 @@ from zhenping_store.rows import Prepared, prepare
 
 # The fact that says whether this is due. Until it is first set, that is not known.
 UPGRADE_DUE = "upgrade due"
+# While a consumer of that release still runs, each of its verdicts makes this due again.
+AGAIN_SECONDS = 5
 _BATCH = 1000
 
 log = structlog.get_logger()
 
 
-class Interrupted(Exception):
+class _Interrupted(Exception):
     pass
 
 
@@ -48,16 +53,41 @@ class Upgrade:
         self, settings: AllDeskSettings, store: Store, goes_on: Callable[[], bool]
     ) -> None:
         self._settings, self._store, self._goes_on = settings, store, goes_on
+        self._admin = Admin(settings)
+        self._ends: dict[int, int] = {}
+        self._not_before = 0.0
 
-    def run(self, has_actions: bool) -> None:
-        """Call it once the store holds that release's verdicts. Raises Interrupted."""
+    def close(self) -> None:
+        self._admin.close()
+
+    def note_whether_due(self) -> None:
+        """Steps may have outlasted every verdict of that release, which would make it due too."""
+        if self._store.fact(UPGRADE_DUE) is None:
+            # A deployment that never ran it needs no right to its topics.
+            has_actions = False
+            with suppress(RefusedError):
+                has_actions = bool(ends_of(self._admin, self._settings.topic_actions))
+            self._store.intake.add([], {UPGRADE_DUE: has_actions})
+
+    def run_if_due(self, scored: Position) -> None:
+        """It waits until the store holds the verdicts that were there when it fell due."""
+        if monotonic() < self._not_before or not self._store.fact(UPGRADE_DUE):
+            return
+        self._ends = self._ends or ends_of(self._admin, self._settings.topic_scored)
+        if has_reached(scored, self._ends):
+            with suppress(_Interrupted):
+                self._run()
+                self._store.intake.add([], {UPGRADE_DUE: False})
+            self._ends, self._not_before = {}, monotonic() + AGAIN_SECONDS
+
+    def _run(self) -> None:
         latest, alerts = self._latest_alerts(), 0
         # Read twice, so that no more than a batch of texts is in memory.
         for records in self._read(self._settings.topic_alerts):
             batch = [alert for record in records if (alert := self._prepared(record, latest))]
             alerts += adopt_alerts(self._store.database, batch)
         histories: dict[str, list[OldAction]] = defaultdict(list)
-        for records in self._read(self._settings.topic_actions) if has_actions else ():
+        for records in self._read(self._settings.topic_actions):
             for action in filter(None, (read_own(r, OldAction.model_validate) for r in records)):
                 if action.follows(histories[action.review_id]):
                     histories[action.review_id].append(action)
@@ -95,14 +125,15 @@ class Upgrade:
         return prepared._replace(scored_at=found.raised_at)
 
     def _read(self, topic: str) -> Iterator[list[Record]]:
+        ends = ends_of(self._admin, topic)
         with closing(TopicReader(self._settings, topic, Position())) as reader:
-            while reader.lag():
+            while not has_reached(reader.position, ends):
                 self._check_on()
                 yield reader.poll(0.5, _BATCH)
 
     def _check_on(self) -> None:
         if not self._goes_on():
-            raise Interrupted
+            raise _Interrupted
 
 
 def _version(record: Record) -> Version:
