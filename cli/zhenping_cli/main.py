@@ -16,6 +16,7 @@ from zhenping_cli.commands import (
     files,
     methods,
     model,
+    report,
     shadow,
     store,
     themes,
@@ -65,7 +66,7 @@ app.command()(check.check)
 app.command("import")(store.import_files)
 app.command()(store.backup)
 app.command()(desk.desk)
-app.command()(desk.report)
+app.command()(report.report)
 app.command(cls=TakesFileLists)(model.train)
 app.command()(model.export)
 app.command()(model.evaluate)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import structlog
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,11 +14,12 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from zhenping_desk import api
 from zhenping_desk.access import check_host_and_origin
 from zhenping_desk.desk import Desk, TheDesk
-from zhenping_desk.pages import routes, visits
+from zhenping_desk.pages import routes, upload, visits
 from zhenping_desk.pages.rendering import STATIC, say
 from zhenping_desk.problems import Problem
 from zhenping_store import StoreUnavailable, WrongDatabase
@@ -46,7 +48,7 @@ def build_app(desk: Desk) -> FastAPI:
     app.get("/livez", include_in_schema=False)(_live)
     app.get("/readyz", include_in_schema=False)(_ready)
     app.get("/metrics", include_in_schema=False)(_metrics)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    app.add_middleware(_limiting_bodies)
     app.middleware("http")(_guard)
     for kind in Problem, RequestValidationError, HTTPException, *_OUTAGES:
         app.add_exception_handler(kind, _failure)
@@ -66,6 +68,22 @@ def _metrics() -> Response:
     return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
 
+def _body_limit(scope: Scope) -> tuple[int, Problem]:
+    """The most bytes that a request may hold, and the answer to more."""
+    if scope.get("path") != upload.PATH:
+        return MAX_BODY_BYTES, Problem(413, "body_too_large")
+    megabytes = scope["app"].state.desk.settings.desk_upload_megabytes
+    # The form around the file takes a little too.
+    return megabytes * upload.MEGABYTE + (1 << 16), upload.too_large(megabytes)
+
+
+def _limiting_bodies(app: ASGIApp) -> ASGIApp:
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        await RequestBodyLimitMiddleware(app, _body_limit(scope)[0])(scope, receive, send)
+
+    return limited
+
+
 async def _guard(request: Request, onward: Callable[[Request], Awaitable[Response]]) -> Response:
     settings, path = request.app.state.desk.settings, request.scope["path"]
     try:
@@ -73,9 +91,12 @@ async def _guard(request: Request, onward: Callable[[Request], Awaitable[Respons
         if path not in _PROBES:
             check_host_and_origin(request, settings)
         # The limit's own middleware would answer this case without naming the limit.
-        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            raise Problem(413, "body_too_large")
+        most_bytes, too_large = _body_limit(request.scope)
+        if int(request.headers.get("content-length", 0)) > most_bytes:
+            raise too_large
     except Problem as problem:
+        if problem.code == "upload_too_large":
+            return await run_in_threadpool(_failure, request, problem)
         return _as_json(problem)
     response = await onward(request)
     response.headers["Content-Security-Policy"] = _DOCS_POLICY if path == "/docs" else _POLICY
@@ -86,7 +107,7 @@ async def _guard(request: Request, onward: Callable[[Request], Awaitable[Respons
 
 
 def _failure(request: Request, error: Exception) -> Response:
-    problem, path = _as_problem(error), request.scope["path"]
+    problem, path = _as_problem(request, error), request.scope["path"]
     if path.startswith("/api/") or path in _PROBES:
         return _as_json(problem)
     if problem.status == 401:
@@ -95,7 +116,7 @@ def _failure(request: Request, error: Exception) -> Response:
     return visits.show(request, "problem.html", problem.status, problem=problem)
 
 
-def _as_problem(error: Exception) -> Problem:
+def _as_problem(request: Request, error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
     if isinstance(error, RequestValidationError):
@@ -103,7 +124,9 @@ def _as_problem(error: Exception) -> Problem:
         causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:10])
         return Problem(422, "invalid", causes="; ".join(causes))
     if isinstance(error, HTTPException):
-        code = {404: "no_such_page", 413: "body_too_large"}.get(error.status_code, "invalid")
+        if error.status_code == 413:
+            return _body_limit(request.scope)[1]
+        code = "no_such_page" if error.status_code == 404 else "invalid"
         return Problem(error.status_code, code, causes=error.detail)
     log.warning("a request failed", reason=str(error))
     return Problem(503, next(code for kind, code in _OUTAGES.items() if isinstance(error, kind)))

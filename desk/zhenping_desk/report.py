@@ -1,27 +1,72 @@
-"""`zhenping report`: the product view of a store, as one page that needs no server."""
+"""`zhenping report`: a period's findings and alerts, as one page that needs no server."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 
 from zhenping.themes import Themes
+from zhenping_desk.findings import findings_of, periods
+from zhenping_desk.pages.quoting import Quote, excerpt, shown
 from zhenping_desk.pages.rendering import Language, render
-from zhenping_desk.summary import summary_of
-from zhenping_store import Selection, Store
+from zhenping_desk.pages.tables import changes_of, product_rows
+from zhenping_schemas import Verdict
+from zhenping_schemas.errors import ZhenpingError
+from zhenping_store import CaseSelection, Selection, Store
+from zhenping_store.cases.case import SEVERITIES
+
+_THEMES = 15
 
 
-def report_page(
-    name: str,
-    store: Store,
-    language: Language,
-    most_products: int,
-) -> str:
-    listed = store.products.page(Selection(), limit=most_products)
-    ids = [product.product_id for product in listed.products]
-    return render(
-        "report.html",
-        language,
-        Themes.load(None),
-        name=name,
-        zone=store.settings.time_zone,
-        shop=summary_of(store, Selection()),
-        products=[summary_of(store, Selection(product_id=each)) for each in ids],
-        places={product_id: place for place, product_id in enumerate(ids, 1)},
-        total=listed.total,
-    )
+@dataclass(frozen=True)
+class Report:
+    name: str
+    period: Selection
+    language: Language
+    most_products: int
+    most_alerts: int
+
+    def page(self, store: Store, themes: Themes) -> str:
+        selection = periods.closed(store, self.period)
+        found = findings_of(store, selection, _THEMES)
+        span = periods.days_with_reviews(store, periods.ever(selection))
+        if selection.start and not found.counts.reviews:
+            known = "They run from {} to {}".format(*span) if span else "None has a date"
+            raise ZhenpingError(f"no review is in that period. {known}.")
+        products = store.products.page(selection, order="complaining", limit=self.most_products)
+        alerts, levels = [], Counter[str | None]()
+        for verdict in _alerts(store, selection):
+            levels[verdict.level] += 1
+            if len(alerts) < self.most_alerts:
+                alerts.append(Quote(readable := shown(verdict), excerpt(readable)))
+        return render(
+            "report.html",
+            self.language,
+            themes,
+            is_report=True,
+            name=self.name,
+            zone=store.settings.time_zone,
+            span=span,
+            found=found,
+            undated=store.figures.counts(Selection(dated=False)).reviews,
+            changes=changes_of(store, found, worse=4, better=2),
+            commonest=[each for each in found.themes if each.reviews][:_THEMES],
+            praises=store.mentions.counts("praise", selection),
+            products=product_rows(store, selection, products.products),
+            all_products=products.total,
+            alerts=alerts,
+            all_alerts=levels.total(),
+            urgent_alerts=levels["urgent"],
+        )
+
+
+def _alerts(store: Store, selection: Selection) -> Iterator[Verdict]:
+    """The urgent ones first, and then in the order of the desk's call list."""
+    start, end, zone = selection.start, selection.end, store.settings.time_zone
+    for severity in SEVERITIES:
+        for case in chain.from_iterable(store.cases.scan(CaseSelection(severity=severity), "call")):
+            if not (case.alert and case.verdict):
+                continue
+            written = case.verdict.created_at
+            if not (start and end) or (written and start <= written.astimezone(zone).date() <= end):
+                yield case.verdict

@@ -26,6 +26,7 @@ class DeskSettings(BaseModel):
     desk_session_hours: Annotated[float, Field(gt=0, le=8760)] = 168
     desk_user_header: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9-]+$")] | None = None
     desk_trusted_proxies: list[IPvAnyNetwork] = []
+    desk_upload_megabytes: Annotated[int, Field(ge=1, le=10_000)] = 50
 
     @field_validator("desk_tokens", mode="before")
     @classmethod

@@ -31,7 +31,7 @@ class Finding:
     evidence: float
     stars_given: float | None
     stars_cost: float | None
-    """How much higher the mean of the stars would be without its reviews."""
+    """How much higher the mean of the stars would be without its reviews. Never below 0."""
     trend: list[int] = field(default_factory=list)
     """Its reviews in each period of `Findings.trend`."""
     since: date | None = None
@@ -51,6 +51,10 @@ class Findings:
     themes: list[Finding]
     topics: list[Finding]
     spikes: list[Spike]
+
+    def named(self, kind: Kind, name: str) -> Finding | None:
+        among = self.themes if kind == "theme" else self.topics
+        return next((each for each in among if each.name == name), None)
 
     @property
     def changes(self) -> list[Finding]:
@@ -144,4 +148,5 @@ def _stars_cost(mentioned: Mentioned, stars: list[Stars]) -> float | None:
     rated, given = sum(each.given for each in stars), sum(each.given * each.stars for each in stars)
     if not 0 < mentioned.rated < rated:
         return None
-    return (given - mentioned.stars) / (rated - mentioned.rated) - given / rated
+    without = (given - mentioned.stars) / (rated - mentioned.rated)
+    return max(0, round(without - given / rated, 3))

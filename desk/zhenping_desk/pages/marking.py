@@ -34,7 +34,7 @@ def mark_evidence(alert: Alert, source: Source, brief: bool) -> list[Piece]:
         ] or ([] if alert.opinions else [text.find(quote)])
         spans += [(at, at + len(quote)) for at in places if at >= 0]
     pieces = _cut(text, [(start, end, "negative") for start, end in spans])
-    return _brief(pieces) if brief else pieces
+    return in_brief(pieces) if brief else pieces
 
 
 def mark_opinions(text: str, opinions: Iterable[Opinion]) -> list[Piece]:
@@ -67,7 +67,7 @@ def _cut(text: str, spans: list[tuple[int, int, Sentiment]]) -> list[Piece]:
     return [piece for piece in [*pieces, Piece(text[at:])] if piece.text]
 
 
-def _brief(pieces: list[Piece]) -> list[Piece]:
+def in_brief(pieces: list[Piece]) -> list[Piece]:
     rest = [Piece(" …")] if len(pieces) > _BRIEF_PIECES else []
     return [each._replace(text=_shortened(each.text)) for each in pieces[:_BRIEF_PIECES]] + rest
 

@@ -4,14 +4,17 @@ import tomllib
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from zhenping.themes import Themes
 from zhenping_desk.escapes import unescaped
-from zhenping_desk.pages.marking import mark_evidence, mark_opinions, mark_review
+from zhenping_desk.pages.charts import axis_top, runs
+from zhenping_desk.pages.marking import in_brief, mark_evidence, mark_opinions, mark_review
+from zhenping_desk.pages.quoting import opinions_for
+from zhenping_store import Selection
 
 Language = Literal["zh", "en"]
 
@@ -38,6 +41,17 @@ def link(path: str, /, **query: object) -> str:
     return f"{path}?{urlencode(given)}" if given else path
 
 
+def query_of(selection: Selection) -> dict[str, Any]:
+    """A filter that is false is a filter too."""
+    given = selection.model_dump(mode="json", include=set(selection.given()))
+    return {name: "false" if value is False else value for name, value in given.items()}
+
+
+def behind(selection: Selection, **narrower: object) -> str:
+    """The address of the reviews that a number counts."""
+    return link("/reviews", **query_of(selection.but(**narrower)))
+
+
 def share(part: float, whole: float) -> str:
     """Small shares keep a decimal, so that a rare complaint is never 0%."""
     if not whole:
@@ -55,12 +69,6 @@ def _age(language: Language, time: datetime) -> str:
     return say(language, "just_now")
 
 
-def _axis_top(highest: int) -> int:
-    """A round number, with a whole half, that no bar passes."""
-    magnitude: int = 10 ** (len(str(highest)) - 1)
-    return next(step * magnitude for step in (2, 4, 6, 8, 10) if step * magnitude >= highest)
-
-
 _TEMPLATES = Environment(
     loader=FileSystemLoader([_HERE / "templates", STATIC]),
     autoescape=True,
@@ -70,10 +78,18 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals.update(
-    link=link, mark_evidence=mark_evidence, mark_opinions=mark_opinions, mark_review=mark_review
+    link=link,
+    query_of=query_of,
+    behind=behind,
+    runs=runs,
+    brief=in_brief,
+    opinions_for=opinions_for,
+    mark_evidence=mark_evidence,
+    mark_opinions=mark_opinions,
+    mark_review=mark_review,
 )
 _TEMPLATES.filters.update(
-    axis_top=_axis_top,
+    axis_top=axis_top,
     number="{:,}".format,
     share=share,
     extent=lambda part, whole: f"{part / (whole or 1):.2%}",

@@ -3,13 +3,28 @@
 from fastapi import APIRouter, Depends
 
 from zhenping_desk.access import signed_in
-from zhenping_desk.pages import answers, queue, sign_in, visits
+from zhenping_desk.pages import (
+    overview,
+    products,
+    queue,
+    reviews,
+    sign_in,
+    themes,
+    trying,
+    upload,
+    visits,
+)
 
 router = APIRouter(include_in_schema=False)
 router.include_router(visits.router)
 router.include_router(sign_in.router)
 for _page in (
-    answers,
+    overview,
+    themes,
+    products,
+    reviews,
+    upload,
+    trying,
     queue,
 ):
     router.include_router(_page.router, dependencies=[Depends(signed_in)])

@@ -1,0 +1,58 @@
+"""What the pages and the report both lay out: the changes, and the rows of products."""
+
+from typing import NamedTuple
+
+from zhenping_desk.findings import Finding, Findings, findings_of
+from zhenping_desk.findings.periods import days_with_reviews, period_to_compare
+from zhenping_desk.pages.quoting import Quote, quote_for
+from zhenping_store import Selection, Store
+from zhenping_store.figures import Trend
+from zhenping_store.mentions import Mentioned
+from zhenping_store.products import Product
+
+THEMES_OF_A_PRODUCT = 3
+
+
+class Changes(NamedTuple):
+    found: Findings
+    worse: list[tuple[Finding, Quote | None]]
+    better: list[Finding]
+    left_out: int
+
+
+class ProductRow(NamedTuple):
+    product: Product
+    selection: Selection
+    trend: Trend
+    themes: list[Mentioned]
+
+
+def comparison_of(store: Store, found: Findings) -> Findings | None:
+    """The same findings, or those of a part of their period that has reviews before it."""
+    if found.before:
+        return found
+    period = period_to_compare(store, found.selection)
+    return findings_of(store, period, with_products=0) if period else None
+
+
+def changes_of(store: Store, found: Findings, worse: int, better: int) -> Changes | None:
+    if not (compared := comparison_of(store, found)):
+        return None
+    changes = compared.changes
+    rose = [each for each in changes if each.movement != "falling"][:worse]
+    fell = [each for each in changes if each.movement == "falling"][:better]
+    quoted = [(each, quote_for(store, each)) for each in rose]
+    return Changes(compared, quoted, fell, len(changes) - len(rose) - len(fell))
+
+
+def product_rows(store: Store, selection: Selection, products: list[Product]) -> list[ProductRow]:
+    """All their trends cover the same days."""
+    days = {}
+    if not selection.start and (span := days_with_reviews(store, selection)):
+        days = {"start": span[0], "end": span[1]}
+    rows = []
+    for product in products:
+        own = selection.but(product_id=product.product_id, shop_id=product.shop_id)
+        themes = store.mentions.counts("theme", own)[:THEMES_OF_A_PRODUCT]
+        rows.append(ProductRow(product, own, store.figures.trend(own.but(**days)), themes))
+    return rows

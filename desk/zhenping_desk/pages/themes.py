@@ -1,0 +1,80 @@
+"""All the themes of a period, and the page of one theme or topic."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+
+from zhenping_desk.desk import TheDesk
+from zhenping_desk.findings import findings_of
+from zhenping_desk.pages.quoting import shown
+from zhenping_desk.pages.scope import View, scope_values
+from zhenping_desk.pages.tables import comparison_of
+from zhenping_desk.pages.visits import show
+from zhenping_desk.problems import Problem
+from zhenping_schemas import Topic
+from zhenping_store.selection import Kind, Name
+
+_WITH_PRODUCTS = 30
+_PRODUCTS = 10
+_REVIEWS = 8
+
+router = APIRouter()
+
+
+class _Listed(View):
+    order: Literal["reviews", "stars_cost"] = "reviews"
+
+
+class _One(View):
+    name: Name | None = None
+    topic: Topic | None = None
+
+
+@router.get("/themes")
+def themes(request: Request, desk: TheDesk, view: Annotated[_Listed, Query()]) -> Response:
+    store = desk.store
+    selection = view.resolved(store, opens_on_all=False)
+    found = findings_of(store, selection, _WITH_PRODUCTS)
+    return show(
+        request,
+        "themes.html",
+        **scope_values(store, view, selection),
+        found=found,
+        order=view.order,
+        listed=sorted(found.themes, key=lambda each: -(getattr(each, view.order) or 0)),
+        praises=store.mentions.counts("praise", selection),
+    )
+
+
+@router.get("/theme")
+def theme(request: Request, desk: TheDesk, view: Annotated[_One, Query()]) -> Response:
+    if not (name := view.name or view.topic):
+        raise Problem(404, "no_such_page")
+    kind: Kind = "theme" if view.name else "topic"
+    store = desk.store
+    selection = view.resolved(store, opens_on_all=False)
+    found, own = findings_of(store, selection, 0), selection.but(**{kind: name})
+    compared = comparison_of(store, found)
+    products = []
+    for each in (
+        [] if view.product_id else store.mentions.products(kind, name, selection, _PRODUCTS)
+    ):
+        whole = selection.but(product_id=each.product_id, shop_id=each.shop_id)
+        products.append((each, whole, store.figures.counts(whole).reviews))
+    praised = selection.but(praise=name)
+    return show(
+        request,
+        "theme.html",
+        **scope_values(store, view, selection),
+        kind=kind,
+        name=name,
+        own=own,
+        found=found,
+        finding=found.named(kind, name),
+        compared=compared,
+        moved=compared and compared.named(kind, name),
+        products=products,
+        praised=store.reviews.page(praised, 1).total if kind == "theme" else 0,
+        spikes=store.spikes.find(own, 5) if kind == "topic" else [],
+        reviews=list(map(shown, store.reviews.page(own, _REVIEWS, count_up_to=1).reviews)),
+    )
