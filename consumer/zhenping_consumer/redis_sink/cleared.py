@@ -24,7 +24,7 @@ BACKLOG_SECONDS = 1
 ROUND_REVIEWS = 20_000
 POLL_RECORDS = 50
 # A new start goes back this far, for versions that come later than any backlog explains.
-RECALLED_OFFSETS = 500
+RECALLED_OFFSETS = 2000
 
 
 @dataclass

@@ -34,7 +34,7 @@ def owner_of(settings: ConsumerSettings, admin: Admin) -> Owner:
         with suppress(RefusedError):
             if admin.partitions(topic) and (topic_id := admin.topic_id(topic)):
                 topic_ids.append(topic_id)
-    return Owner(settings.topic_alerts, admin.cluster_id(), tuple(topic_ids))
+    return Owner(settings.topic_alerts, admin.cluster_id(settings.topic_alerts), tuple(topic_ids))
 
 
 class RedisSinkJob:

@@ -97,9 +97,10 @@ class Admin:
                 self._topic_ids[topic] = str(found)
             return str(found)
 
-    def cluster_id(self) -> str:
+    def cluster_id(self, topic: str) -> str:
+        """Any topic's name keeps the brokers from listing them all."""
         with self._explained():
-            return str(self._client.list_topics(timeout=TIMEOUT).cluster_id)
+            return str(self._client.list_topics(topic, TIMEOUT).cluster_id)
 
     def create(
         self, topic: str, partitions: int, config: Mapping[str, str], *, dry_run: bool = False

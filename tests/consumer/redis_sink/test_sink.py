@@ -55,7 +55,7 @@ def test_edits_and_deletes_withdraw_alerts_and_harmless_reviews_leave_no_record(
 def test_the_last_version_wins_behind_a_backlog(service):
     service.score(("a", COMPLAINT), ("a", PRAISE), ("b", PRAISE), ("b", COMPLAINT))
     service.score(("c", COMPLAINT), ("c", PRAISE), ("c", COMPLAINT), ("a", DELETED))
-    # More than one round holds, so the cleared topic is paused on the way.
+    # More than one round holds.
     for part in range(3):
         service.score(*((f"{part}-{number}".ljust(250, "0"), PRAISE) for number in range(8000)))
     service.score(*complaints("d", "e"), ("e", DELETED))
