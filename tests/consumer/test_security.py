@@ -120,15 +120,17 @@ def test_reviews_flow_over_a_secured_connection(secured, client, way):
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_reviews_flow_with_tokens_that_expire_on_the_way(secured, client):
+def test_reviews_flow_with_tokens_that_expire_on_the_way(secured, settings, client):
     with token_provider(USER, PASSWORD, lifetime=6) as provider:
         shop = secured("OAUTHBEARER", kafka_client=client, kafka_oauth_token_url=provider.url)
+        plain = Shop(settings)
+        plain.send(review("r1"))
         with shop.consuming():
-            shop.send(review("r1"))
-            wait_until(lambda: shop.scored_ids() == ["r1"], "the first verdict")
-            wait_until(lambda: len(provider.forms) >= 3, "the first token to expire")
-            shop.send(review("r2"))
-            wait_until(lambda: shop.scored_ids() == ["r1", "r2"], "the second verdict")
+            wait_until(lambda: plain.scored_ids() == ["r1"], "the first verdict")
+            issued = len(provider.forms)
+            wait_until(lambda: len(provider.forms) >= issued + 2, "its token to expire")
+            plain.send(review("r2"))
+            wait_until(lambda: plain.scored_ids() == ["r1", "r2"], "the second verdict")
 
 
 def test_a_refused_client_secret_is_named_and_not_shown(secured):
