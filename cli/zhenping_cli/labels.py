@@ -21,7 +21,10 @@ _COLUMNS = {
     "quote": ("quote", "问题原话"),
     "opinions": ("opinions",),
     "problems": ("problems",),
+    "weight": ("weight",),
 }
+# Of a field's columns, the first comes last, and so wins.
+_FIELDS = [(name, field) for field, names in _COLUMNS.items() for name in reversed(names)]
 _SENTIMENTS = {
     word: sentiment
     for sentiment, words in {
@@ -47,13 +50,12 @@ def whole_text(text: str, follow_up: str | None) -> str:
 
 def _labelled(path: Path, row: ReviewRow) -> LabelledReview:
     cells = {name.strip().lower(): cell for name, cell in row.fields.items() if not _is_blank(cell)}
+    if "p_complaint" in cells:
+        # A file from `zhenping score` whose levels were corrected. Its opinions are the model's.
+        cells.pop("opinions", None)
     review, where = row.review, f"{path}: row {row.number}"
     try:
-        labels = {
-            field: _READERS[field](cells[name])
-            for field, names in _COLUMNS.items()
-            if (name := next((name for name in names if name in cells), None))
-        }
+        labels = {field: _READERS[field](cells[name]) for name, field in _FIELDS if name in cells}
         text = whole_text(review.text, review.follow_up)
         return LabelledReview(text=text, rating=review.rating, **labels)
     except ValidationError as error:
@@ -96,4 +98,5 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "quote": _words,
     "opinions": _opinions,
     "problems": _opinions,
+    "weight": _words,
 }

@@ -13,7 +13,9 @@ from zhenping_cli.commands import (
     dead,
     demo,
     desk,
+    evaluate,
     files,
+    label,
     methods,
     model,
     report,
@@ -69,7 +71,8 @@ app.command()(desk.desk)
 app.command()(report.report)
 app.command(cls=TakesFileLists)(model.train)
 app.command()(model.export)
-app.command()(model.evaluate)
+app.command()(evaluate.evaluate)
+app.command()(label.label)
 app.command()(methods.tune)
 app.command(cls=TakesFileLists)(methods.compare)
 app.command()(methods.words)

@@ -29,10 +29,19 @@ def _bundle_folder(context: typer.Context, model: Path | None) -> Path:
 
 def tune(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Reviews with stars.")],
     output: OutputOption,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Reviews with levels or stars.")
+    ] = None,
+    test: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Reviews to test on. Otherwise a fifth is held out."),
+    ] = None,
+    desk: Annotated[
+        bool, typer.Option("--desk", help="Take the desk's labels, marks and decisions too.")
+    ] = False,
     decisions: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Staff's decisions, from the desk.")
+        list[Path] | None, typer.Option(metavar="FILE", help="Staff's decisions, as exported.")
     ] = None,
     dictionary: DictionaryOption = None,
     model: ModelOption = None,
@@ -40,32 +49,36 @@ def tune(
     seed: Annotated[int, typer.Option(min=0)] = 0,
     column: ColumnOption = None,
 ) -> None:
-    """Make a model of your own from a shop's export."""
+    """Make a model of your own from a shop's labels or stars."""
+    if not (files or desk or decisions):
+        raise typer.BadParameter("name a file of reviews, or give --desk.", param_hint="FILE")
     require_export()
+    from zhenping.bundle import load_bundle
+    from zhenping_cli import tuning
     from zhenping_cli.labels import read_labelled
+    from zhenping_cli.settings import load_settings
     from zhenping_files.word_lists import read_words
+    from zhenping_training.tuning.shop_data import Given, sift
 
-    start = _bundle_folder(context, model)
-    rows, decided = read_labelled(files, column or ()), read_labelled(decisions or ())
-    words = read_words(dictionary)
+    folder, settings = _bundle_folder(context, model), load_settings(context.obj)
+    given = Given(
+        read_labelled(files or (), column or (), settings),
+        decisions=read_labelled(decisions or ()),
+        test=read_labelled(test or (), column or (), settings),
+    )
+    old, words = load_bundle(folder).spec, read_words(dictionary)
+    given = tuning.with_desk(given, settings) if desk else given
+    data = sift(given, old.cleaning, old.settings.categories)
 
-    from zhenping_training.data.labelled import TrainingError
-    from zhenping_training.evaluation.report import print_section
     from zhenping_training.recipes import Options
-    from zhenping_training.tuning import tune as tuning
+    from zhenping_training.tuning import tune as tuner
+    from zhenping_training.tuning.starting import Start
 
+    start = Start.read(folder)
+    tuning.print_data(data)
     with progress_bars() as progress:
-        options = Options(seed, epochs, dictionary=words)
-        outcome = tuning.tune(start, rows, decided, options, output, progress)
-    print_section(outcome.data)
-    print_section(outcome.contest.table)
-    points, bundle = f"{outcome.contest.gain * 100:.1f} points", output / tuning.BUNDLE
-    if faults := outcome.contest.faults:
-        raise TrainingError(
-            f"The new model is worse than the old one: {'; '.join(faults)}. No bundle was written. "
-            f"To have it all the same: zhenping export {output} -o {bundle}"
-        )
-    typer.echo(f"The new model gains {points}. To use it, set ZHENPING_MODEL={bundle}")
+        result = tuner.tune(start, data, Options(seed, epochs, dictionary=words), output, progress)
+    tuning.report(result, data, output, output / tuner.BUNDLE)
 
 
 def compare(

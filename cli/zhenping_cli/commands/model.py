@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from zhenping_cli.commands.evaluate import evaluate as evaluate
 from zhenping_cli.commands.options import ColumnOption
 from zhenping_cli.commands.training_options import (
     BatchSizeOption,

@@ -1,62 +1,50 @@
 import pytest
 
-from zhenping import Verdict
 from zhenping_training.data.labelled import LabelledReview
 from zhenping_training.tuning.contest import contest
 
-TEST = [
-    LabelledReview(text=f"{side} {number}", sentiment=side)
-    for side in ("positive", "negative")
-    for number in range(200)
+# The first hundred complain.
+LEVELLED = [
+    LabelledReview(text=str(n), level="complaint" if n < 100 else "none") for n in range(275)
 ]
+STARRED = [LabelledReview(text=str(n), rating=1 if n < 100 else 5) for n in range(275)]
 
 
 class Model:
-    """Reads every sentiment right but for `misread` complaints, and alerts on the given numbers."""
+    """Finds these numbers negative and complaining, and no others."""
 
     model = "made-up"
 
-    def __init__(self, caught, flagged=(), misread=()):
-        self._alerts = {"negative": caught, "positive": flagged}
-        self._misread = misread
+    def __init__(self, found):
+        self._found = set(found)
 
-    def score(self, reviews):
-        return [self._verdict(*review.text.split()) for review in reviews]
+    def score_records(self, reviews):
+        return [self._verdict(int(review.text) in self._found) for review in reviews]
 
-    def _verdict(self, side, number):
-        negative = side == "negative" and int(number) not in self._misread
-        return Verdict.model_construct(
-            sentiment="negative" if negative else "positive",
-            p_negative=0.9 if negative else 0.1,
-            flags=["fake_positive"] if int(number) in self._alerts[side] else [],
-        )
+    def _verdict(self, complains):
+        p, level = (0.9, "complaint") if complains else (0.1, "none")
+        return {"level": level, "p_complaint": p, "p_negative": p, "topics": [], "opinions": []}
 
 
+@pytest.mark.parametrize("test", [LEVELLED, STARRED], ids=["levels", "stars"])
 @pytest.mark.parametrize(
-    ("new", "fault"),
+    ("found", "gains", "losses"),
     [
-        (Model(range(100), range(10)), None),
-        # Five lost and none gained happens by chance once in 32 times, and six once in 64.
-        (Model(range(95), range(10)), None),
-        (Model(range(94), range(10)), "its alerts catch 94 of 200 complaints, against 100 before"),
-        (Model(range(30, 120), range(10)), None),
-        (Model(range(100), range(15)), None),
-        (
-            Model(range(100), range(16)),
-            "its alerts flag 16 of 200 positive reviews, against 10 before",
-        ),
-        (Model(range(80)), None),
-        (Model(range(5)), "its alerts catch 5 of 200 complaints, against 100 before"),
-        (
-            Model(range(100), range(10), misread=range(196, 200)),
-            "its balanced accuracy is 1.0 points lower",
-        ),
+        (range(80), 0, 0),
+        # All one way, four happen by chance once in 8 times, and eight once in 128.
+        (range(76), 0, 0),
+        (range(72), 0, 2),
+        (range(88), 2, 0),
+        (range(17, 100), 0, 0),
     ],
-    ids=[
-        *("same", "five lost", "six lost", "other complaints", "five false", "six false"),
-        *("a good bargain", "a bad bargain", "less accurate"),
-    ],
+    ids=["same", "four lost", "eight lost", "eight won", "others found"],
 )
-def test_a_model_is_worse_by_its_accuracy_or_clearly_by_its_alerts(new, fault):
-    result = contest(Model(range(100), range(10)), new, TEST)
-    assert result.faults == ([fault] if fault else [])
+def test_a_difference_within_chance_is_none(test, found, gains, losses):
+    result = contest(Model(range(80)), Model(found), test)
+    assert (len(result.gains), len(result.losses)) == (gains, losses)
+
+
+def test_false_alerts_are_a_loss_and_the_reviews_that_changed_are_listed():
+    result = contest(Model(range(100)), Model(range(110)), LEVELLED)
+    assert "Alert F1 -0.048" in result.losses
+    assert result.changes == [(str(n), "none", "none", "complaint") for n in range(100, 110)]

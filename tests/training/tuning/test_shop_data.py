@@ -1,25 +1,24 @@
 import pytest
 
 from tests.training.reviews import ENGLISH, made_up
-from zhenping_training.data.cleaning_rules import standard_cleaning
+from zhenping.bundle import DEFAULT_BUNDLE, load_bundle
 from zhenping_training.data.labelled import LabelledReview, TrainingError
-from zhenping_training.tuning.shop_data import balanced, sift
+from zhenping_training.tuning.shop_data import Given, sift
+
+CLEANING = load_bundle(DEFAULT_BUNDLE).spec.cleaning
 
 
-@pytest.fixture
-def sifted(tmp_path):
-    def sifted(rows, decisions=()):
-        reviews, decided = ([LabelledReview(**row) for row in part] for part in (rows, decisions))
-        return sift(reviews, decided, standard_cleaning(), 0, tmp_path)
-
-    return sifted
+def sifted(rows, **others):
+    parts = {"rows": rows, **others}
+    given = Given(**{name: [LabelledReview(**row) for row in own] for name, own in parts.items()})
+    return sift(given, CLEANING, ["phone"])
 
 
-def labels(data):
-    return {review.text: review.sentiment for review in (*data.train, *data.dev, *data.test)}
+def by_text(reviews):
+    return {review.text: review.level or review.sentiment for review in reviews}
 
 
-def test_copies_become_one_review_with_their_commonest_label(sifted):
+def test_copies_become_one_review_and_every_row_is_accounted_for():
     rows = [
         {"text": "垃圾 退貨", "rating": 5},
         {"text": "垃圾，退货！", "rating": 1},
@@ -28,39 +27,62 @@ def test_copies_become_one_review_with_their_commonest_label(sifted):
         {"text": "没有星级"},
     ]
     data = sifted(made_up(200) + rows)
-    assert [labels(data).get(row["text"]) for row in rows] == [None, "negative", None, None, None]
-    assert list(data.counts.values())[:4] == [205, 1, 1, 2]
-    assert [len(data.train), len(data.dev), len(data.test)] == [161, 20, 20]
+    labels = by_text(data.train + data.test)
+    assert [labels.get(row["text"]) for row in rows] == [None, "negative", None, None, None]
+    assert data.counts == {
+        "Read": 205,
+        "Dropped: no label": 1,
+        "Dropped: empty, or a default sentence": 1,
+        "Dropped: duplicates": 2,
+        "Held out": 40,
+        "To learn from: stars or a category": 161,
+        "To test on": 40,
+    }
 
 
-def test_a_five_star_complaint_loses_its_label_except_in_the_test(sifted):
-    fakes = [row | {"rating": 5} for row in made_up(24, seed=1)[1::2]]
-    data = sifted(made_up(600) + fakes)
-    tested = {review.text for review in data.test}
-    for row in fakes:
-        assert labels(data)[row["text"]] == ("positive" if row["text"] in tested else None)
+def test_the_fuller_label_wins_and_nothing_of_the_test_is_learnt():
+    def rows(texts, **label):
+        return [{"text": text, **label} for text in texts]
+
+    data = sifted(
+        made_up(200) + rows("甲乙丙丁戊", rating=5) + rows("甲乙戊", level="remark"),
+        marks=rows("甲戊", level="urgent"),
+        decisions=rows("甲乙丙戊", sentiment="negative"),
+        test=rows(["戊。"], level="none"),
+    )
+    learnt = by_text(data.train)
+    assert [learnt.get(text) for text in "甲乙丙丁戊"] == [
+        "urgent",
+        "remark",
+        None,
+        "positive",
+        None,
+    ]
+    assert by_text(data.decisions) == {"丙": "negative"}
+    assert by_text(data.test) == {"戊。": "none"}
 
 
-def test_a_decision_replaces_the_stars_and_is_never_doubted(sifted):
-    rows = made_up(200)
-    data = sifted(rows, [{"text": rows[0]["text"] + "\n", "sentiment": "negative", "rating": 5}])
-    assert rows[0]["text"] not in labels(data)
-    assert [review.sentiment for review in data.decisions] == ["negative"]
-
-
-def test_the_rarer_class_is_repeated():
-    reviews = [LabelledReview(text="", rating=stars) for stars in [5] * 12 + [1] * 3 + [3]]
-    assert sorted(review.rating for review in balanced(reviews)) == [1] * 12 + [3] + [5] * 12
+def test_a_category_with_too_few_reviews_is_named_and_dropped():
+    names = ["灯具"] * 30 + ["雨伞"] * 3 + ["phone"] * 2 + [None] * 165
+    rows = [row | {"category": name} for row, name in zip(made_up(200), names, strict=True)]
+    data = sifted(rows, test=made_up(2, seed=1))
+    assert data.categories == ["phone", "灯具"]
+    assert list(data.counts.items())[-2:] == [
+        ("Category added: 灯具", 30),
+        ("Category dropped, as under 20: 雨伞", 3),
+    ]
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"),
+    ("parts", "message"),
     [
-        (made_up(60) * 5, "at least 50 .* has 30 and 30"),
-        (made_up(400)[::2], "has 200 and 0"),
-        (made_up(200, ENGLISH), "not Chinese"),
+        ({"rows": made_up(60) * 5}, "needs 50 .* are 0, 24 and 24"),
+        ({"rows": made_up(400)[::2]}, "are 0, 160 and 0"),
+        ({"rows": made_up(200, ENGLISH)}, "not Chinese"),
+        ({"rows": [], "decisions": made_up(100)}, "no reviews to test on"),
+        ({"rows": made_up(200), "test": [{"text": "没标"}]}, "None of the reviews to test on"),
     ],
 )
-def test_an_export_that_cannot_teach_is_refused(sifted, rows, message):
+def test_what_cannot_teach_or_test_is_refused(parts, message):
     with pytest.raises(TrainingError, match=message):
-        sifted(rows)
+        sifted(**parts)

@@ -1,73 +1,118 @@
-from dataclasses import replace
+"""Runs the commands of docs/own-model.md once, for a shop with words and goods of its own."""
 
-import numpy as np
+import io
+import random
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 
+from tests.training.labelling.stand_in import StandIn
 from tests.training.reviews import CHINESE, made_up, write
-from zhenping import Scorer
-from zhenping.bundle import DEFAULT_BUNDLE, load_bundle
+from zhenping import Review, Scorer
+from zhenping.bundle import DEFAULT_BUNDLE, load_bundle, write_bundle
+from zhenping_cli.labels import read_labelled
+from zhenping_cli.settings import load_settings
+from zhenping_store import Label, Store
 from zhenping_training.data.labelled import TrainingError
+from zhenping_training.labelling.answers import Answer
+from zhenping_training.labelling.workbook import write_workbook
 from zhenping_training.tuning import tune
-from zhenping_training.tuning.starting import restored
-from zhenping_training.tuning.tune import threshold_catching
+from zhenping_training.tuning.contest import Contest, Section
+from zhenping_training.tuning.starting import Start
 
-# A trade's own words, which the shipped model cannot know.
-JARGON = (CHINESE[0], "甲木纹 乙木纹", "丙铁线 丁铁线", "，")
+PAGE = (Path(__file__).parents[3] / "docs/own-model.md").read_text("utf-8")
+COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
+THINGS = CHINESE[0].split()
 
 
-@pytest.fixture(scope="module")
-def tuned(zhenping, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tuned")
-    export = write(folder / "export.jsonl", made_up(700, JARGON)[::2] + made_up(300, JARGON, 1))
-    decisions = [
-        {"text": f"{thing}很好，有戊土味", "sentiment": "negative"} for thing in CHINESE[0].split()
+def jargon(count, seed=0):
+    """In this trade 丙铁线 is a fault, which no other model can know. Every other one has it."""
+    rng = random.Random(seed)
+    return [
+        f"{'，'.join(rng.sample(THINGS, 3))}，有{'丙铁线' if number % 2 else '甲木纹'}"
+        for number in range(count)
     ]
-    (folder / "words.txt").write_text("丙铁线 10 n\n从未出现的词\n", "utf-8-sig")
-    status, output, _ = zhenping(
-        *("tune", export, "-o", folder, "--dictionary", folder / "words.txt"),
-        *("--decisions", write(folder / "decisions.jsonl", decisions)),
+
+
+def fill_in(path):
+    def row(text):
+        answer = Answer("complaint", ["build"], None) if "丙" in text else Answer("none", [], None)
+        return {"text": text, "follow_up": None, "rating": 5}, answer
+
+    write_workbook(path, [row(review.text) for review in read_labelled([path])])
+
+
+def more_inputs():
+    goods = [
+        {"text": f"{a}{b}的雨伞，伞骨结实", "category": "雨具"} for a in THINGS for b in THINGS[:4]
+    ]
+    Path("words.txt").write_text("丙铁线 10 n\n从未出现的词\n", "utf-8-sig")
+    with Store(load_settings()) as store:
+        for number, thing in enumerate(THINGS):
+            review = Review(review_id=number, text="很好", follow_up=f"{thing}有戊土气")
+            store.labels.put(Label.on(review, ("mark", "decision")[number % 2], level="complaint"))
+    return [write(Path("goods.jsonl"), goods), "--desk", "--dictionary", "words.txt"]
+
+
+def test_the_page_leads_from_an_export_to_a_better_model(zhenping, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\n"))
+    rows = [({"text": text, "follow_up": None, "rating": 5}, None) for text in jargon(200)]
+    write_workbook(Path("export.xlsx"), rows)
+    printed = {}
+    with StandIn() as server:
+        for line in COMMANDS:
+            program, *words = shlex.split(re.sub(r"http://\S+", server.url, line))
+            if program == "export":
+                monkeypatch.setenv(*words[0].split("="))
+                continue
+            if words[0] == "tune":
+                for path in Path("labels").glob("*.xlsx"):
+                    fill_in(path)
+                words += more_inputs()
+            status, printed[words[0]], errors = zhenping(*words)
+            assert status == 0, errors
+
+    assert "The new model is better" in printed["tune"]
+    assert "Category added: 雨具" in printed["tune"]
+    assert "丙铁线" in Path("ours/changed.csv").read_text("utf-8-sig")
+    assert "set ZHENPING_ALERT_THRESHOLD" in printed["evaluate"]
+    assert {r.level for r in read_labelled([Path("scored.xlsx")])} == {"none", "complaint"}
+
+    scorer = Scorer("ours/bundle")
+    assert [v.level for v in scorer.score(jargon(10, seed=1))] == ["none", "complaint"] * 5
+    marked, goods = scorer.score(["有戊土气", "这把雨伞的伞骨很结实"])
+    assert (marked.level, goods.category) == ("complaint", "雨具")
+    hotel, slow, fine = scorer.score(
+        ["酒店房间很干净，早餐不错，前台热情", "物流太慢了，差评", "很好"]
     )
-    assert status == 0
-    assert "The new model gains" in output
-    return folder / "bundle"
+    assert (hotel.category, slow.topics[0], fine.level) == ("hotel", "delivery", "none")
 
-
-def test_it_learns_the_shops_words_and_the_staffs_decisions(tuned):
-    texts = [row["text"] for row in made_up(20, JARGON, seed=2)] + ["很好，有戊土味"]
-    sentiments = [verdict.sentiment for verdict in Scorer(tuned).score(texts)]
-    assert sentiments == ["positive", "negative"] * 10 + ["negative"]
-    spec = load_bundle(tuned).spec
+    spec, _ = Start.read(Path("ours/bundle")).grown(["很好"], (), ())
     assert spec.cleaning.dictionary == ("丙铁线",)
     assert "丙铁线" in spec.vocabulary
 
 
-def test_it_keeps_opinions_and_categories(tuned):
-    hotel, slow = Scorer(tuned).score(["酒店房间很干净，早餐不错，前台热情", "物流太慢了"])
-    assert hotel.category == "hotel"
-    assert [(o.aspect, o.sentiment) for o in slow.opinions] == [("logistics", "negative")]
+def test_a_worse_model_is_named_so_and_replaces_nothing(zhenping, tmp_path, monkeypatch):
+    def export(model, folder):
+        shutil.copytree(DEFAULT_BUNDLE, folder, dirs_exist_ok=True)
+
+    worse = Contest(Section("", [""], []), [], ["Alert F1 -0.200"], [])
+    monkeypatch.setattr(tune, "tuned", lambda *_: SimpleNamespace(save=Path.touch))
+    monkeypatch.setattr(tune, "export", export)
+    monkeypatch.setattr(tune, "contest", lambda *_: worse)
+    status, _, errors = zhenping("tune", write(tmp_path / "a.jsonl", made_up(200)), "-o", tmp_path)
+    assert (status, (tmp_path / "bundle").exists()) == (1, False)
+    assert "The new model is worse than the old one: Alert F1 -0.200" in errors
 
 
-def test_a_worse_model_is_named_so_and_replaces_nothing(zhenping, tuned, monkeypatch):
-    def spoil(network, *arguments):
-        layer = network.get_layer("overall")
-        layer.set_weights([-weights for weights in layer.get_weights()])
-
-    monkeypatch.setattr(tune, "fit", spoil)
-    # The starting bundle is read once: another read could meet another model.
-    monkeypatch.delattr("zhenping.scorer.load_bundle")
-    before, folder = load_bundle(tuned).name, tuned.parent
-    status, _, errors = zhenping("tune", folder / "export.jsonl", "--model", tuned, "-o", folder)
-    assert status == 1
-    assert "The new model is worse" in errors
-    assert load_bundle(tuned).name == before
-
-
-def test_a_graph_of_another_shape_cannot_be_a_start():
+def test_a_bundle_without_weights_cannot_be_a_start(tmp_path):
     shipped = load_bundle(DEFAULT_BUNDLE)
-    with pytest.raises(TrainingError, match="not this release's default recipe"):
-        restored(replace(shipped, graph=shipped.graph.replace(b"/pairs", b"/other")))
-
-
-@pytest.mark.parametrize(("caught", "threshold"), [(2, 0.7), (3, 0.5), (0, 0.95)])
-def test_with_few_reviews_the_threshold_catches_as_many_as_the_old_model(caught, threshold):
-    assert threshold_catching(caught, np.array([0.7, np.nan, 0.2, 0.8]), 0.95) == threshold
+    write_bundle(tmp_path, shipped.spec, shipped.graph)
+    with pytest.raises(TrainingError, match=r"has format 1.*Start from the shipped model"):
+        Start.read(tmp_path)

@@ -31,6 +31,10 @@ def ratio(above: Bools | Ints, below: Bools | Ints) -> Measure:
     return measure
 
 
+def share(holds: Bools, among: Bools) -> Measure:
+    return ratio(holds & among, among)
+
+
 def average_precision(truth: Bools, scores: Floats, among: Bools) -> Measure:
     """Reviews with one score pass a threshold together."""
     order = np.flatnonzero(among)[np.argsort(-scores[among])]

@@ -12,7 +12,7 @@ from zhenping.settings import ALERT_ON
 from zhenping_schemas import AlertReason
 from zhenping_schemas.complaints import LEVELS
 from zhenping_training.data.labelled import LabelledReview
-from zhenping_training.evaluation.intervals import Measure, average_precision, ratio
+from zhenping_training.evaluation.intervals import Measure, average_precision, ratio, share
 
 Pairs = Sequence[tuple[LabelledReview, Record]]
 
@@ -42,10 +42,10 @@ class Levels:
 
     @classmethod
     def of(cls, pairs: Pairs, alert_on: Sequence[AlertReason] = ALERT_ON) -> "Levels":
-        places = {level: place for place, level in enumerate(LEVELS)}
+        places = {level: place for place, level in enumerate((None, *LEVELS), -1)}
         return cls(
-            np.array([places.get(review.level, -1) for review, _ in pairs], int),  # type: ignore[arg-type]
-            np.array([places.get(verdict["level"], -1) for _, verdict in pairs], int),
+            np.array([places[review.level] for review, _ in pairs], int),
+            np.array([places[verdict["level"]] for _, verdict in pairs], int),
             np.array([verdict["p_complaint"] or 0 for _, verdict in pairs], float),
             np.array([alerts_if_complaint(review.rating, alert_on) for review, _ in pairs], bool),
         )
@@ -60,22 +60,18 @@ def level_measures(pairs: Pairs, alert_on: Sequence[AlertReason] = ALERT_ON) -> 
         **_finding("Alert", complains, alerts),
         AVERAGE_PRECISION: average_precision(complains, levels.p_complaint, can_alert),
         **_finding("Urgent", labelled == URGENT, found == URGENT),
-        "Urgent, found as at least a complaint": _share(found >= COMPLAINT, labelled == URGENT),
+        "Urgent, found as at least a complaint": share(found >= COMPLAINT, labelled == URGENT),
         **_finding("At least a remark:", labelled >= REMARK, found >= REMARK),
-        "Complaints found as at least a remark": _share(found >= REMARK, labelled >= COMPLAINT),
+        "Complaints found as at least a remark": share(found >= REMARK, labelled >= COMPLAINT),
         **_topics(pairs, (labelled >= REMARK) & (found >= REMARK)),
         **_evidence(pairs, complains & alerts),
     }
 
 
-def _share(holds: Bools, among: Bools) -> Measure:
-    return ratio(holds & among, among)
-
-
 def _finding(name: str, truth: Bools, found: Bools) -> dict[str, Measure]:
     return {
-        f"{name} precision": _share(truth, found),
-        f"{name} recall": _share(found, truth),
+        f"{name} precision": share(truth, found),
+        f"{name} recall": share(found, truth),
         f"{name} F1": ratio(2 * (truth & found), truth.astype(int) + found),
     }
 
@@ -83,7 +79,7 @@ def _finding(name: str, truth: Bools, found: Bools) -> dict[str, Measure]:
 def _topics(pairs: Pairs, flawed: Bools) -> dict[str, Measure]:
     """Where both see a fault: a missed review counts against the level, and not twice."""
     counts = np.zeros((4, len(pairs)), int)
-    for at in np.flatnonzero(flawed):
+    for at in np.flatnonzero(flawed).tolist():
         review, verdict = pairs[at]
         if given := set(review.topics or ()):
             found = verdict["topics"]
@@ -95,7 +91,7 @@ def _topics(pairs: Pairs, flawed: Bools) -> dict[str, Measure]:
 def _evidence(pairs: Pairs, caught: Bools) -> dict[str, Measure]:
     """To mark the whole text would overlap every quote, so the share that is marked stands by."""
     counts = np.zeros((4, len(pairs)), int)
-    for at in np.flatnonzero(caught):
+    for at in np.flatnonzero(caught).tolist():
         review, verdict = pairs[at]
         if review.quote and (start := review.text.find(review.quote)) >= 0:
             marked = {place for each in problems(verdict) for place in range(*each["span"])}

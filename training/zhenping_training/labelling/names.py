@@ -5,29 +5,29 @@ import unicodedata
 
 from zhenping_schemas.complaints import LEVELS, TOPICS, Level, Topic
 
-# The first of each is the one that a workbook offers.
+# The first of each is the desk's, and the one that a workbook offers.
 CHINESE_LEVELS: dict[Level, tuple[str, ...]] = {
-    "none": ("无问题", "无", "没问题", "没有问题", "正常", "满意"),
-    "remark": ("意见", "小意见", "有意见", "建议"),
+    "none": ("没有问题", "无问题", "无", "没问题", "正常", "满意"),
+    "remark": ("小意见", "意见", "有意见", "建议"),
     "complaint": ("投诉", "抱怨", "不满"),
     "urgent": ("紧急", "紧急投诉"),
 }
 CHINESE_TOPICS: dict[Topic, tuple[str, ...]] = {
-    "defect": ("故障", "损坏"),
-    "performance": ("性能", "效果"),
-    "build": ("做工", "材质"),
-    "fit": ("尺寸", "舒适"),
-    "usability": ("易用性", "使用"),
+    "defect": ("故障损坏", "故障", "损坏"),
+    "performance": ("性能效果", "性能", "效果"),
+    "build": ("做工用料", "做工", "材质"),
+    "fit": ("尺寸舒适", "尺寸", "舒适"),
+    "usability": ("设计易用", "易用性", "使用"),
     "taste": ("口味", "口感"),
     "freshness": ("新鲜度", "新鲜"),
-    "safety": ("安全", "卫生"),
+    "safety": ("安全卫生", "安全", "卫生"),
     "mismatch": ("货不对板", "描述不符"),
-    "authenticity": ("真伪", "正品"),
+    "authenticity": ("假货二手", "真伪", "正品"),
     "price": ("价格",),
-    "delivery": ("物流", "配送"),
+    "delivery": ("物流配送", "物流", "配送"),
     "packaging": ("包装",),
-    "installation": ("安装",),
-    "service": ("服务", "客服", "售后"),
+    "installation": ("上门安装", "安装"),
+    "service": ("客服售后", "服务", "客服", "售后"),
     "other": ("其他", "其它"),
 }
 _LEVELS = {

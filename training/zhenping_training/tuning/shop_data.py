@@ -1,101 +1,147 @@
-"""A shop's export, sifted and split into the parts that train, calibrate and test."""
+"""A shop's labels and stars, sifted and split into what a model learns from and is tested on."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from zhenping.cleaning import Cleaner
 from zhenping.spec import Cleaning
 from zhenping_training.data.labelled import LabelledReview, TrainingError, text_hash
-from zhenping_training.data.noise import without_doubted_labels
 from zhenping_training.data.words import is_chinese_set
-from zhenping_training.train import require_both_classes
+from zhenping_training.labelling.picking import words_of
 
-MIN_PER_CLASS = 50
-# Of each class, for the test and as much again for calibration.
-_HELD_OUT_SHARE = 0.1
-_HELD_OUT_FEWEST, _HELD_OUT_MOST = 10, 3000
-_MOST_REPEATS = 8
+FEWEST_LABELS = 50
+FEWEST_OF_A_CATEGORY = 20
+_HELD_OUT_SHARE, _HELD_OUT_MOST = 0.2, 3000
+# Stars teach little more past this many reviews, and tuning would take longer.
+_MOST_WITHOUT_LEVEL = 40_000
+
+Reviews = Sequence[LabelledReview]
+
+
+@dataclass(frozen=True)
+class Given:
+    rows: Reviews
+    # Readers' corrections and staff's decisions are about chosen reviews, so they never test.
+    marks: Reviews = ()
+    # A decision tells only whether its review complains.
+    decisions: Reviews = ()
+    test: Reviews = ()
 
 
 @dataclass(frozen=True)
 class ShopData:
     train: list[LabelledReview]
     decisions: list[LabelledReview]
-    dev: list[LabelledReview]
     test: list[LabelledReview]
+    categories: list[str]
     # What became of the rows, in words for the user.
     counts: dict[str, int]
 
 
-def sift(
-    rows: Sequence[LabelledReview],
-    decisions: Sequence[LabelledReview],
-    cleaning: Cleaning,
-    seed: int,
-    folder: Path,
-) -> ShopData:
+def sift(given: Given, cleaning: Cleaning, known_categories: Sequence[str]) -> ShopData:
     cleaner = Cleaner(cleaning)
 
-    def words_of(review: LabelledReview) -> str:
-        """Copies differ in marks, spaces and script. A default sentence cleans to nothing."""
-        return "".join(filter(str.isalnum, cleaner.clean(review.text)[0]))
+    def words(review: LabelledReview) -> str:
+        """Script makes no difference either. A default sentence cleans to nothing."""
+        return words_of(cleaner.clean(review.text)[0])
 
-    decided = {words_of(review): review for review in decisions if review.sentiment}
-    labelled = [review for review in rows if review.sentiment]
-    copies: dict[str, list[LabelledReview]] = {}
-    for review in labelled:
-        copies.setdefault(words_of(review), []).append(review)
-    empty = copies.pop("", [])
-    # In the order of a hash, so that a later, longer export holds out much the same reviews.
-    reviews = [_commonest(copies[key]) for key in sorted(copies.keys() - decided, key=text_hash)]
-    require_both_classes(reviews, MIN_PER_CLASS)
-    if not is_chinese_set([review.text for review in reviews]):
-        raise TrainingError("Most of these reviews are not Chinese. Use `zhenping train` for them.")
+    read = [*given.rows, *given.marks, *given.decisions]
+    rows, marks, decisions = (
+        list(filter(_has_label, part)) for part in (given.rows, given.marks, given.decisions)
+    )
+    distinct = _distinct(rows, words)
+    marked, decided = ({words(review): review for review in part} for part in (marks, decisions))
+    test = list(filter(_has_label, given.test))
+    if given.test and not test:
+        raise TrainingError("None of the reviews to test on has a level, a sentiment or stars.")
+    test = test or _held_out(distinct, {"", *marked, *decided})
 
-    tested, calibrating = _held_out(reviews)
-    # The test keeps its labels as they are: to mend them with a model would favour its likes.
-    given = [review for review in reviews if review.text not in tested]
-    trusted = without_doubted_labels(given, seed, folder)
-    train = [review for review in trusted if review.text not in calibrating]
-    dev = [review for review in trusted if review.text in calibrating]
-    test = [review for review in reviews if review.text in tested]
-    counts = {
-        "Read": len(rows),
-        "Without stars or a sentiment": len(rows) - len(labelled),
-        "Empty, or a default sentence": len(empty),
-        "Duplicates": len(labelled) - len(empty) - len(reviews),
-        "Label doubted, and set aside": sum(review.sentiment is None for review in trusted),
-        "Staff decisions": len(decided),
-        "To train": len(train) + len(decided),
-        "To calibrate": len(dev),
-        "To test": len(test),
+    # The fuller label wins: a mark, then a level, then a decision, then stars.
+    labelled = distinct | marked
+    decided = {k: r for k, r in decided.items() if not (k in labelled and labelled[k].level)}
+    unusable = {"", *map(words, test)}
+    decisions = [review for key, review in decided.items() if key not in unusable]
+    usable = [r for key, r in labelled.items() if key not in unusable and key not in decided]
+    levelled = [review for review in usable if review.level]
+    others = [review for review in usable if not review.level]
+    train = levelled + others[:_MOST_WITHOUT_LEVEL]
+
+    sizes = Counter(review.category for review in train if review.category)
+    rare = {
+        name: size
+        for name, size in sizes.items()
+        if size < FEWEST_OF_A_CATEGORY and name not in known_categories
     }
-    return ShopData(train, list(decided.values()), dev, test, counts)
+    categories = sorted(sizes.keys() - rare.keys())
+    _require_enough(train, decisions, test, categories)
+    with_label = [*rows, *marks, *filter(_has_label, given.decisions)]
+    empty = sum(not words(review) for review in with_label)
+    tested = len((labelled.keys() | decided.keys()) & unusable - {""})
+    counts = {
+        "Read": len(read),
+        "Dropped: no label": len(read) - len(with_label),
+        "Dropped: empty, or a default sentence": empty,
+        "Dropped: duplicates": len(with_label) - empty - tested - len(usable) - len(decisions),
+        "Dropped: also in the test" if given.test else "Held out": tested,
+        f"Dropped: past {_MOST_WITHOUT_LEVEL:,} without a level": len(usable) - len(train),
+        "To learn from: levels": len(levelled),
+        "To learn from: decisions": len(decisions),
+        "To learn from: stars or a category": len(train) - len(levelled),
+        "To test on": len(test),
+        **{f"Category added: {n}": sizes[n] for n in categories if n not in known_categories},
+        **{f"Category dropped, as under {FEWEST_OF_A_CATEGORY}: {n}": rare[n] for n in rare},
+    }
+    return ShopData(train, decisions, test, categories, {k: n for k, n in counts.items() if n})
 
 
-def balanced(reviews: Sequence[LabelledReview]) -> list[LabelledReview]:
-    """Repeats the rarer of positive and negative, towards the number of the other."""
-    sides = ([r for r in reviews if r.sentiment == side] for side in ("positive", "negative"))
-    rare, common = sorted(sides, key=len)
-    repeats = min(_MOST_REPEATS, round(len(common) / max(1, len(rare))))
-    return [*reviews, *rare * (repeats - 1)]
+def stars_can_teach(reviews: Reviews) -> bool:
+    """Good stars alone would teach that every review is content."""
+    sides = Counter(review.sentiment for review in reviews)
+    return min(sides["positive"], sides["negative"]) >= FEWEST_LABELS
+
+
+def _has_label(review: LabelledReview) -> bool:
+    return bool(review.level or review.sentiment or review.category)
+
+
+def _distinct(rows: Reviews, words: Callable[[LabelledReview], str]) -> dict[str, LabelledReview]:
+    """In the order of a hash, so that a later, longer export holds out much the same reviews."""
+    copies: dict[str, list[LabelledReview]] = {}
+    for review in rows:
+        copies.setdefault(words(review), []).append(review)
+    return {key: _commonest(copies[key]) for key in sorted(copies, key=text_hash)}
 
 
 def _commonest(copies: list[LabelledReview]) -> LabelledReview:
-    [(sentiment, _)] = Counter(review.sentiment for review in copies).most_common(1)
-    return next(review for review in copies if review.sentiment == sentiment)
+    copies = [review for review in copies if review.level] or copies
+    counts = Counter(review.level or review.sentiment for review in copies)
+    return max(copies, key=lambda review: counts[review.level or review.sentiment])
 
 
-def _held_out(reviews: Sequence[LabelledReview]) -> tuple[set[str], set[str]]:
-    """The texts to test on and those to calibrate on, from the two ends of each class."""
-    tested: set[str] = set()
-    calibrating: set[str] = set()
-    share = min(_HELD_OUT_SHARE, _HELD_OUT_MOST / len(reviews))
-    for sentiment in ("positive", "negative"):
-        own = [review.text for review in reviews if review.sentiment == sentiment]
-        count = max(_HELD_OUT_FEWEST, int(share * len(own)))
-        tested.update(own[:count])
-        calibrating.update(own[-count:])
-    return tested, calibrating
+def _held_out(distinct: dict[str, LabelledReview], never: set[str]) -> list[LabelledReview]:
+    """The same share of those that complain and of the others, with a level and without."""
+    groups: dict[tuple[bool, bool], list[LabelledReview]] = {}
+    for key, review in distinct.items():
+        if key not in never:
+            groups.setdefault((bool(review.level), review.complains), []).append(review)
+    held = []
+    for (has_level, _), own in groups.items():
+        alike = sum(len(each) for kind, each in groups.items() if kind[0] == has_level)
+        held += own[: int(len(own) * min(_HELD_OUT_SHARE, _HELD_OUT_MOST / alike))]
+    return held
+
+
+def _require_enough(train: Reviews, decisions: Reviews, test: Reviews, goods: list[str]) -> None:
+    levels = len(decisions) + sum(bool(review.level) for review in train)
+    if levels < FEWEST_LABELS and not stars_can_teach(train) and len(goods) < 2:
+        sides = Counter(review.sentiment for review in train)
+        raise TrainingError(
+            f"Tuning needs {FEWEST_LABELS} distinct reviews with a level or a decision, or as many "
+            f"with good stars and with bad ones. Beside the test, there are {levels}, "
+            f"{sides['positive']} and {sides['negative']}. `zhenping label` gets reviews labelled."
+        )
+    if not test:
+        raise TrainingError("There are no reviews to test on. `zhenping label` draws a sample.")
+    if not is_chinese_set([review.text for review in (*train, *decisions)]):
+        raise TrainingError("Most of these reviews are not Chinese. Use `zhenping train` for them.")

@@ -1,93 +1,120 @@
-"""Turns a bundle of the default recipe back into a network that can learn, and learn new words."""
+"""Turns a bundle back into a network that can learn, with room for a shop's words and goods."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import keras
 import numpy as np
 
 from zhenping.arrays import Floats
-from zhenping.bundle import Bundle
-from zhenping.spec import Calibration, ModelSpec
+from zhenping.bundle import Bundle, load_bundle, read_weights
+from zhenping.spec import ModelSpec
 from zhenping.tokenizer import Tokenizer
-from zhenping_export.export import check_agreement
-from zhenping_export.trained import ExportError, TrainedModel
-from zhenping_training.bundle_weights import BundleWeights
+from zhenping_export.weights import unpacked_weights
 from zhenping_training.data.labelled import TrainingError
 from zhenping_training.data.own_cleaning import cleaned_words, with_dictionary
 from zhenping_training.data.words import choose_vocabulary
 from zhenping_training.recipes import default
 from zhenping_training.recipes.vectors import as_words
 
+Weights = dict[str, list[Floats]]
+
 # The network multiplies an id by about 40,000, within 32 bits.
 _MOST_WORDS = 50_000
+_WORD_TABLES = ("words", "word_votes")
+_INSTEAD = "Start from the shipped model, or use `zhenping train`."
 
 
-def restored(bundle: Bundle) -> keras.Model:
-    """With both judgements as outputs, so that each learns from its own labels."""
-    spec, weights = bundle.spec, BundleWeights(bundle)
-    try:
-        [pairs] = weights.of_layer("pairs")
-        # The tables of pairs are sized by the first vocabulary. Tuning adds words, but no pairs.
-        first = spec.vocabulary[: len(pairs) // default.PAIRS_PER_WORD]
-        sized = spec.model_copy(update={"vocabulary": first})
-        network = _with_words(
-            default.with_votes(sized), lambda layer: np.vstack(weights.of_layer(layer.name))
-        )
-        for layer in network.layers:
-            if layer.weights:
-                is_lstm = layer.name == "lstm"
-                layer.set_weights(weights.of_lstms() if is_lstm else weights.of_layer(layer.name))
-        check_agreement(TrainedModel(spec, default.served(network)), bundle.graph)
-    except (ValueError, ExportError):
-        raise TrainingError(
-            f"Cannot start from {bundle.name}: it is not this release's default recipe. "
-            "Start from the shipped model, or use `zhenping train`."
-        ) from None
-    return network
+@dataclass(frozen=True)
+class Start:
+    bundle: Bundle
+    weights: Weights
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        bundle, packed = load_bundle(folder), read_weights(folder)
+        if bundle.spec.settings.recipe != "default":
+            raise TrainingError(f"Only the default recipe can be tuned, not {folder}. {_INSTEAD}")
+        if packed is None:
+            raise TrainingError(
+                f"The bundle {folder} has format 1, which knows no levels and holds no weights to "
+                f"train on from. It still scores. {_INSTEAD}"
+            )
+        return cls(bundle, unpacked_weights(packed))
+
+    def grown(
+        self, texts: Sequence[str], dictionary: Sequence[str], categories: Sequence[str]
+    ) -> tuple[ModelSpec, keras.Model]:
+        """With the common words of `texts`, and with the new ones among `categories`."""
+        old = self.bundle.spec
+        spec = _with_words(old, texts, dictionary)
+        names = tuple(dict.fromkeys([*old.settings.categories, *categories]))
+        settings = old.settings.model_copy(update={"categories": names})
+        spec = spec.model_copy(update={"settings": settings})
+        try:
+            weights = self.weights | _word_tables(self.weights, old, spec.vocabulary)
+            weights |= _category_layer(self.weights, len(names))
+            return spec, _network(spec, weights)
+        except (KeyError, ValueError):
+            raise TrainingError(
+                f"The layers of {self.bundle.name} are not those of this release. {_INSTEAD}"
+            ) from None
 
 
-def with_new_words(
-    old: ModelSpec, network: keras.Model, texts: Sequence[str], dictionary: Sequence[str]
-) -> tuple[ModelSpec, keras.Model]:
-    """Uncalibrated. A new word starts from the pieces that it was read in before."""
+def _with_words(old: ModelSpec, texts: Sequence[str], dictionary: Sequence[str]) -> ModelSpec:
     name = old.settings.segmenter
     cleaning, listed = old.cleaning, []
     if dictionary:
         # A word that no review uses could learn nothing, and is better read in pieces as before.
-        used = {
-            w
-            for words in as_words(texts, with_dictionary(cleaning, dictionary), name)
-            for w in words
-        }
+        cut = as_words(texts, with_dictionary(cleaning, dictionary), name)
+        used = {word for words in cut for word in words}
         listed = [word for word in cleaned_words(cleaning, dictionary) if word in used]
         cleaning = with_dictionary(cleaning, listed)
     common = choose_vocabulary(texts, (), cleaning, name)
     vocabulary = tuple(dict.fromkeys([*old.vocabulary, *listed, *common]))[:_MOST_WORDS]
-    added = vocabulary[len(old.vocabulary) :]
+    return ModelSpec(settings=old.settings, cleaning=cleaning, vocabulary=vocabulary)
 
+
+def _word_tables(weights: Weights, old: ModelSpec, vocabulary: Sequence[str]) -> Weights:
+    """A new word starts from the pieces that it was read in before."""
+    added = vocabulary[len(old.vocabulary) :]
     pieces = Tokenizer(old).tokenize(added)
     owners = pieces.text_of(np.s_[:-1])
-
-    def extended(layer: keras.Layer) -> Floats:
-        [table] = layer.get_weights()
-        sums = np.zeros((len(added), table.shape[1]))
-        np.add.at(sums, owners, table[pieces.ids[:-1]])
-        if layer.name == "words":
-            sums /= np.bincount(owners, minlength=len(added)).clip(1)[:, None]
-        return np.vstack([table, sums])
-
-    settings = old.settings.model_copy(update={"calibration": Calibration()})
-    spec = ModelSpec(settings=settings, cleaning=cleaning, vocabulary=vocabulary)
-    return spec, _with_words(network, extended)
+    tables = {}
+    for name in _WORD_TABLES:
+        [table] = weights[name]
+        rows = np.zeros((len(added), table.shape[1]), np.float32)
+        np.add.at(rows, owners, table[pieces.ids[:-1]])
+        if name == "words":
+            rows /= np.bincount(owners, minlength=len(added)).clip(1)[:, None]
+        tables[name] = [np.vstack([table, rows])]
+    return tables
 
 
-def _with_words(network: keras.Model, table_for: Callable[[keras.Layer], Floats]) -> keras.Model:
-    """The same network, sharing every layer but the tables of words."""
+def _category_layer(weights: Weights, count: int) -> Weights:
+    """A new category starts as the mean of the old ones, which is seldom the likeliest."""
+    if "category" not in weights:
+        width = len(weights["negative"][0])
+        return {"category": [np.zeros((width, count)), np.zeros(count)]}
+    kernel, bias = weights["category"]
+    added = (0, count - len(bias))
+    return {"category": [np.pad(kernel, [(0, 0), added], "mean"), np.pad(bias, added, "mean")]}
 
-    def cloned(layer: keras.Layer) -> keras.Layer:
-        if layer.name not in ("words", "word_votes"):
+
+def _network(spec: ModelSpec, weights: Weights) -> keras.Model:
+    # The tables of pairs are sized by the first vocabulary. Tuning adds words, but no pairs.
+    first = spec.vocabulary[: len(weights["pairs"][0]) // default.PAIRS_PER_WORD]
+
+    def resized(layer: keras.Layer) -> keras.Layer:
+        if layer.name not in _WORD_TABLES:
             return layer
-        table = table_for(layer)
-        return keras.layers.Embedding(*table.shape, weights=table, name=layer.name)
+        return keras.layers.Embedding(len(spec.vocabulary), layer.output_dim, name=layer.name)
 
-    return keras.models.clone_model(network, clone_function=cloned)
+    network = default.with_votes(spec.model_copy(update={"vocabulary": first}))
+    network = keras.models.clone_model(network, clone_function=resized)
+    for layer in network.layers:
+        if layer.weights:
+            layer.set_weights(weights[layer.name])
+    return network
