@@ -117,8 +117,7 @@ class Mentions:
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         zone = self._database.settings.time_zone
         query = query.select_from(table).where(table.c.kind == kind, *selection.on(table, zone))
-        # A product's few reviews are found sooner than its mentions among all.
-        if not selection.fits(table) or selection.product_id is not None:
+        if not selection.fits(table):
             found = Matching(self._database, connection, selection)
             ids = select(reviews.c.id).select_from(found.source)
             query = query.where(table.c.id.in_(ids.where(*found.where, *found.narrowing)))

@@ -1,19 +1,19 @@
 """Where the store is, and how long it keeps reviews."""
 
-from typing import Annotated
+import re
+from typing import TYPE_CHECKING, Annotated
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, field_validator
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError
 
 from zhenping_schemas.mapping import MappingSettings
 
-_DRIVERS = {
-    "sqlite": "sqlite",
-    "postgresql": "postgresql+psycopg",
-    "postgres": "postgresql+psycopg",
-}
+if TYPE_CHECKING:
+    from sqlalchemy import URL
+
+_SQLITE = r"sqlite(\+\w+)?:///(?!:memory:|\?).+"
+# An @ in a password would put the rest of it into the host's name, which errors show.
+_POSTGRESQL = r"postgres(ql)?(\+\w+)?://([^:/]*(:[^@]*)?@)?(\[[\w:]+\]|[^@:/?]*)(:\d+)?([/?][^@]*)?"
 
 
 class StoreSettings(MappingSettings):
@@ -24,22 +24,18 @@ class StoreSettings(MappingSettings):
     @field_validator("database_url")
     @classmethod
     def _is_supported(cls, given: SecretStr | None) -> SecretStr | None:
-        if given:
-            _parsed(given)
+        if given and not re.fullmatch(f"{_SQLITE}|{_POSTGRESQL}", given.get_secret_value()):
+            raise ValueError(
+                "write sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME, "
+                "with %40 for an @ in the password"
+            )
         return given
 
-    def database(self) -> URL:
-        if self.database_url:
-            return _parsed(self.database_url)
-        return URL.create("sqlite", database=str(user_data_path("zhenping") / "zhenping.db"))
+    def database(self) -> "URL":
+        from sqlalchemy import URL, make_url
 
-
-def _parsed(given: SecretStr) -> URL:
-    try:
-        url = make_url(given.get_secret_value())
-        url = url.set(drivername=_DRIVERS[url.get_backend_name()])
-    except (ArgumentError, KeyError, ValueError):
-        raise ValueError("write sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME") from None
-    if url.drivername == "sqlite" and url.database in (None, "", ":memory:"):
-        raise ValueError("name a file, as in sqlite:////var/lib/zhenping/zhenping.db")
-    return url
+        if not self.database_url:
+            return URL.create("sqlite", database=str(user_data_path("zhenping") / "zhenping.db"))
+        url = make_url(self.database_url.get_secret_value())
+        is_sqlite = url.get_backend_name() == "sqlite"
+        return url.set(drivername="sqlite" if is_sqlite else "postgresql+psycopg")

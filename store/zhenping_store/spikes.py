@@ -101,8 +101,7 @@ def _spikes_of(connection: Connection, product_ids: set[str]) -> Iterator[dict[s
     said = mentions.c
     keys = said.product_id, said.shop_id, said.name, said.day
     query = select(*keys, func.count(), func.max(said.written)).group_by(*keys)
-    theirs = select(reviews.c.id).where(reviews.c.product_id.in_(product_ids))
-    query = query.where(said.id.in_(theirs), said.kind == "topic", said.written > 0)
+    query = query.where(said.product_id.in_(product_ids), said.kind == "topic", said.written > 0)
     complaints: dict[tuple[str, str, str], dict[int, tuple[int, int]]] = defaultdict(dict)
     for product, shop, topic, day, count, written in connection.execute(query):
         complaints[product, shop, topic][day] = count, written

@@ -69,7 +69,7 @@ reviews = Table(
     Column("product_name", Plain),
     _needed("words"),
     Index("reviews_by_id", "review_id", "shop_id", unique=True),
-    Index("reviews_by_time", "written", "id", "shop_id", "rating", "level"),
+    Index("reviews_by_time", "written", "id", "shop_id", "product_id", "rating", "level"),
     # It holds all that a product's figures are counted from.
     Index(
         "reviews_by_product",
@@ -101,6 +101,10 @@ mentions = Table(
     _needed("day", Integer),
     _needed("rating", SmallInteger),
     Index("mentions_by_name", "kind", "name", "written", "id", "shop_id", "product_id", "rating"),
+    Index(
+        "mentions_by_product",
+        *("product_id", "kind", "written", "name", "topic", "shop_id", "day", "rating"),
+    ),
     sqlite_with_rowid=False,
 )
 

@@ -50,6 +50,7 @@ def test_a_file_that_cannot_be_read_leaves_no_report(tmp_path, name):
 def test_the_service_and_score_load_nothing_of_the_web():
     program = (
         "import sys, zhenping_cli.main, zhenping_files.file_scoring, zhenping_consumer.service;"
-        "print(*{'fastapi', 'starlette', 'uvicorn', 'jinja2'} & set(sys.modules))"
+        "import zhenping_cli.settings as settings; settings.load_settings();"
+        "print(*{'fastapi', 'starlette', 'uvicorn', 'jinja2', 'sqlalchemy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"

@@ -56,8 +56,10 @@ def test_a_bad_address_is_named_without_its_password(tmp_path):
     with pytest.raises(StoreUnavailable, match="ZHENPING_DATABASE_URL") as failure:
         Store(down).add([])
     assert "hush" not in str(failure.value)
-    with pytest.raises(ValidationError, match="sqlite:///FILE"):
-        StoreSettings(database_url="mysql://u:hush@host/d")
+    for url in "mysql://u:hush@host/d", "postgresql://u:a@hush@host/d", "sqlite://", "shop.db":
+        with pytest.raises(ValidationError, match="sqlite:///FILE") as refusal:
+            StoreSettings(database_url=url)
+        assert "hush" not in str(refusal.value)
     (tmp_path / "x.csv").write_text("评价内容\n" * 100)
     with pytest.raises(WrongDatabase, match="not a database"):
         Store(StoreSettings(database_url=f"sqlite:///{tmp_path}/x.csv")).add([])

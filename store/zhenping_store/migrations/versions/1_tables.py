@@ -126,6 +126,11 @@ def upgrade() -> None:
         "mentions",
         ["kind", "name", "written", "id", "shop_id", "product_id", "rating"],
     )
+    op.create_index(
+        "mentions_by_product",
+        "mentions",
+        ["product_id", "kind", "written", "name", "topic", "shop_id", "day", "rating"],
+    )
     op.create_table(
         "products",
         sa.Column("product_id", TEXT, autoincrement=False, nullable=False),
@@ -221,7 +226,9 @@ def upgrade() -> None:
             "faulted",
         ],
     )
-    op.create_index("reviews_by_time", "reviews", ["written", "id", "shop_id", "rating", "level"])
+    op.create_index(
+        "reviews_by_time", "reviews", ["written", "id", "shop_id", "product_id", "rating", "level"]
+    )
     op.create_table(
         "sessions",
         sa.Column("digest", TEXT, autoincrement=False, nullable=False),
