@@ -9,13 +9,14 @@ from zhenping.themes import Themes
 from zhenping_desk.findings import findings_of, periods
 from zhenping_desk.pages.quoting import Quote, excerpt, shown
 from zhenping_desk.pages.rendering import Language, render
-from zhenping_desk.pages.tables import changes_of, product_rows
+from zhenping_desk.pages.tables import changes_of, product_rows, spike_rows
 from zhenping_schemas import Verdict
 from zhenping_schemas.errors import ZhenpingError
 from zhenping_store import CaseSelection, Selection, Store
 from zhenping_store.cases.case import SEVERITIES
 
 _THEMES = 15
+_SPIKES = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Report:
             found=found,
             undated=store.figures.counts(Selection(dated=False)).reviews,
             changes=changes_of(store, found, worse=4, better=2),
+            spikes=spike_rows(store, found.spikes[:_SPIKES]),
             commonest=[each for each in found.themes if each.reviews][:_THEMES],
             praises=store.mentions.counts("praise", selection),
             products=product_rows(store, selection, products.products),

@@ -8,7 +8,7 @@ from zhenping_desk.desk import TheDesk
 from zhenping_desk.findings import findings_of
 from zhenping_desk.pages.quoting import excerpt, shown, whole_reviews
 from zhenping_desk.pages.scope import View, scope_values
-from zhenping_desk.pages.tables import changes_of, product_rows
+from zhenping_desk.pages.tables import changes_of, product_rows, spike_rows
 from zhenping_desk.pages.visits import show
 from zhenping_desk.summary.sayings import best_reviews, pain_points
 from zhenping_store import CaseSelection, Selection, Store
@@ -16,6 +16,7 @@ from zhenping_store.cases.case import UNFINISHED
 from zhenping_store.selection import Name
 
 _PRODUCTS = 8
+_SPIKES = 3
 _VARIANTS = 10
 _FIRST_CALLS = 3
 _REVIEWS = 3
@@ -45,6 +46,7 @@ def overview(request: Request, desk: TheDesk, view: Annotated[_OfProduct, Query(
         **scope_values(store, view, selection),
         found=found,
         changes=changes_of(store, found, worse=5, better=3),
+        spikes=spike_rows(store, found.spikes[:_SPIKES]),
         calls=_calls(store, selection),
         products=product_rows(store, selection, products),
         variants=[(name, counts) for name, counts in variants if counts.reviews],

@@ -9,6 +9,7 @@ from zhenping_store import Selection, Store
 from zhenping_store.figures import Trend
 from zhenping_store.mentions import Mentioned
 from zhenping_store.products import Product
+from zhenping_store.spikes import Spike
 
 THEMES_OF_A_PRODUCT = 3
 
@@ -43,6 +44,16 @@ def changes_of(store: Store, found: Findings, worse: int, better: int) -> Change
     fell = [each for each in changes if each.movement == "falling"][:better]
     quoted = [(each, quote_for(store, each)) for each in rose]
     return Changes(compared, quoted, fell, len(changes) - len(rose) - len(fell))
+
+
+def spike_rows(store: Store, spikes: list[Spike]) -> list[tuple[Spike, str | None]]:
+    """A spike is in a topic. Each comes with the theme of most of its reviews, if there is one."""
+    rows = []
+    for spike in spikes:
+        themes = store.mentions.counts("theme", spike.selection())
+        most = (e for e in themes if e.topic == spike.topic and 2 * e.reviews > spike.complaints)
+        rows.append((spike, next((each.name for each in most), None)))
+    return rows
 
 
 def product_rows(store: Store, selection: Selection, products: list[Product]) -> list[ProductRow]:

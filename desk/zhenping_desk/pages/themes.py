@@ -8,7 +8,7 @@ from zhenping_desk.desk import TheDesk
 from zhenping_desk.findings import findings_of
 from zhenping_desk.pages.quoting import shown
 from zhenping_desk.pages.scope import View, scope_values
-from zhenping_desk.pages.tables import comparison_of
+from zhenping_desk.pages.tables import comparison_of, spike_rows
 from zhenping_desk.pages.visits import show
 from zhenping_desk.problems import Problem
 from zhenping_schemas import Topic
@@ -41,6 +41,7 @@ def themes(request: Request, desk: TheDesk, view: Annotated[_Listed, Query()]) -
         **scope_values(store, view, selection),
         found=found,
         order=view.order,
+        spikes=spike_rows(store, found.spikes),
         listed=sorted(found.themes, key=lambda each: -(getattr(each, view.order) or 0)),
         praises=store.mentions.counts("praise", selection),
     )
@@ -61,6 +62,8 @@ def theme(request: Request, desk: TheDesk, view: Annotated[_One, Query()]) -> Re
     ):
         whole = selection.but(product_id=each.product_id, shop_id=each.shop_id)
         products.append((each, whole, store.figures.counts(whole).reviews))
+    finding = found.named(kind, name)
+    spikes = spike_rows(store, [e for e in found.spikes if finding and e.topic == finding.topic])
     praised = selection.but(praise=name)
     return show(
         request,
@@ -70,11 +73,11 @@ def theme(request: Request, desk: TheDesk, view: Annotated[_One, Query()]) -> Re
         name=name,
         own=own,
         found=found,
-        finding=found.named(kind, name),
+        finding=finding,
         compared=compared,
         moved=compared and compared.named(kind, name),
         products=products,
         praised=store.reviews.page(praised, 1).total if kind == "theme" else 0,
-        spikes=store.spikes.find(own, 5) if kind == "topic" else [],
+        spikes=[row for row in spikes if kind == "topic" or row[1] == name],
         reviews=list(map(shown, store.reviews.page(own, _REVIEWS, count_up_to=1).reviews)),
     )
