@@ -18,7 +18,7 @@ from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_desk.app import build_app
 from zhenping_desk.desk import Desk
 from zhenping_desk.jobs import Job, SpikeWatch, Upkeep
-from zhenping_desk.notifications.notifier import Notifier
+from zhenping_desk.notifications.sender import senders
 from zhenping_desk.stream import Stream
 from zhenping_runtime.logs import log_as_json
 from zhenping_runtime.settings import SettingsError
@@ -72,9 +72,8 @@ def running_desk(settings: AllDeskSettings, kafka: bool = True) -> Iterator[Runn
         )
         server = uvicorn.Server(config)
         loops: list[Job] = [Upkeep(store), SpikeWatch(store), *(stream.jobs if stream else ())]
+        loops += senders(desk)
         jobs = [desk.model_watch.run, *(loop.run for loop in loops)]
-        if kafka:
-            jobs.append(Notifier(settings).run)
 
         pool = resources.enter_context(ThreadPoolExecutor(len(jobs) + 1, "zhenping-desk"))
         resources.callback(stop.set)

@@ -1,74 +1,49 @@
 """What one message tells, as chat text and as JSON."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
+from urllib.parse import urljoin
 
 from zhenping.evidence import LATIN_LETTERS, LONGEST_WORD
-from zhenping_alerts.products.summary import Spike
+from zhenping_desk.escapes import unescaped, unescaped_verdict
+from zhenping_desk.masking import masked
 from zhenping_desk.notifications.harmless import inert
-from zhenping_desk.phones import without_phones
+from zhenping_desk.pages.rendering import Language, say, share
 from zhenping_schemas import Alert
+from zhenping_store import Case
+from zhenping_store.spikes import Spike
 
 QUOTE_CHARACTERS = 60
 ID_CHARACTERS = 40
+NAME_CHARACTERS = 24
 TEXT_CHARACTERS = 1000
 
 _LATIN_WORD = re.compile(f"[{LATIN_LETTERS}'’]+")
-
-_WORDING = {
-    "zh": {
-        "title": "【真评】",
-        "alerts": "{} 条好评里有投诉",
-        "spikes": "{} 项投诉激增",
-        "older": "{} 条历史评价触发了预警",
-        "more": "另有 {} 条未列出",
-        "spike": "▲ {product} {aspect}："
-        "最近 {reviews} 条评价中 {complaints} 条投诉，平时 {usual:.0%}",
-        "product_id": "商品 {}",
-        "order_id": "订单 {}",
-        "review_id": "评价 {}",
-        "withheld": "（原文被拒收，未显示）",
-        "and": "，",
-        "product": "质量",
-        "logistics": "物流",
-        "price": "价格",
-        "service": "服务",
-        "packaging": "包装",
-        "authenticity": "真伪",
-    },
-    "en": {
-        "title": "[zhenping] ",
-        "alerts": "Complaints in good reviews: {}",
-        "spikes": "Spikes: {}",
-        "older": "Alerts on old reviews: {}",
-        "more": "{} more not listed",
-        "spike": "▲ {product}, {aspect}: {complaints} of the last {reviews} reviews complain, "
-        "usually {usual:.0%}",
-        "product_id": "product {}",
-        "order_id": "order {}",
-        "review_id": "review {}",
-        "withheld": "(the text was refused, and is left out)",
-        "and": ". ",
-    },
+_IN_JSON = {
+    *("review_id", "shop_id", "product_id", "product_name", "order_id", "rating", "level"),
+    *("topics", "aspects", "reason", "p_negative", "p_complaint", "created_at", "raised_at"),
 }
+
+Say = Callable[..., str]
 
 
 @dataclass(frozen=True)
 class Digest:
-    listed: Sequence[Spike | Alert]
-    unlisted: Sequence[Spike | Alert] = ()
+    listed: Sequence[Spike | Case]
+    unlisted: Sequence[Spike | Case] = ()
     more: int = 0
     """Further new alerts, of which only the number is known."""
     older: int = 0
-    """Alerts on reviews written long ago, as a backfill raises them."""
+    """Further alerts on reviews written long ago, as a backfill raises them."""
     withheld: bool = False
-    """Whether to leave the buyers' words out."""
+    """Whether to leave out the buyers' words and the products' names."""
 
     @property
-    def alerts(self) -> list[Alert]:
-        return [item for item in (*self.listed, *self.unlisted) if isinstance(item, Alert)]
+    def cases(self) -> list[Case]:
+        return [item for item in (*self.listed, *self.unlisted) if isinstance(item, Case)]
 
     @property
     def spikes(self) -> list[Spike]:
@@ -85,63 +60,96 @@ class Digest:
             return [Digest(self.listed[:half]), replace(self, listed=self.listed[half:])]
         return [self.listing(0) if self.withheld else replace(self, withheld=True)]
 
-    def as_text(self, language: str, link: str | None) -> str:
-        words = _WORDING[language]
+    def as_text(self, language: Language, desk: str | None) -> str:
+        t, old = partial(say, language), sum(case.backlog for case in self.cases)
         counts = {
-            "alerts": len(self.alerts) + self.more,
-            "spikes": len(self.spikes),
-            "older": self.older,
+            "chat_alerts": len(self.cases) - old + self.more,
+            "chat_spikes": len(self.spikes),
+            "chat_older": old + self.older,
         }
-        head = [words[kind].format(count) for kind, count in counts.items() if count]
-        lines = [words["title"] + words["and"].join(head)]
-        lines += (
-            _spike_line(item, words)
-            if isinstance(item, Spike)
-            else _alert_line(item, words, self.withheld)
-            for item in self.listed
-        )
-        if self.listed and (unlisted := len(self.unlisted) + self.more):
-            lines.append(words["more"].format(unlisted))
-        return "\n".join([*lines, link] if link else lines)
+        head = [t(kind, n=count) for kind, count in counts.items() if count]
+        lines = [t("chat_title") + t("chat_and").join(head)]
+        for item in self.listed:
+            if isinstance(item, Spike):
+                lines.append(self._spike_line(item, t))
+            else:
+                lines += filter(None, [self._case_line(item, t), _address(item, desk)])
+        if self.listed and (unlisted := len(self.unlisted) + self.more + self.older):
+            lines.append(t("chat_more", n=unlisted))
+        return "\n".join([*lines, t("chat_desk", link=desk)] if desk else lines)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, desk: str | None) -> dict[str, Any]:
         listed = Digest(self.listed)
         return {
             "schema_version": 1,
-            "alerts": [_alert_json(alert, self.withheld) for alert in listed.alerts],
+            "alerts": [self._case_json(case, desk) for case in listed.cases],
             "spikes": [spike.model_dump(mode="json") for spike in listed.spikes],
             "unlisted": len(self.unlisted),
         }
 
+    def _spike_line(self, spike: Spike, t: Say) -> str:
+        return t(
+            "chat_spike",
+            product=product_in_a_chat(
+                spike.product_id, None if self.withheld else spike.product_name
+            ),
+            topic=t(f"topic_{spike.topic}"),
+            start=spike.start,
+            complaints=spike.complaints,
+            reviews=spike.reviews,
+            usual=share(spike.usual_rate, 1),
+        )
 
-def _spike_line(spike: Spike, words: dict[str, str]) -> str:
-    return words["spike"].format(
-        product=inert(spike.product_id, ID_CHARACTERS),
-        aspect=words.get(spike.aspect, spike.aspect),
-        complaints=spike.complaints,
-        reviews=spike.reviews,
-        usual=spike.usual_rate,
-    )
+    def _case_line(self, case: Case, t: Say) -> str:
+        alert = _alert_of(case)
+        name = None if self.withheld else alert.product_name
+        product = product_in_a_chat(alert.product_id or "", name)
+        which = inert(alert.order_id or alert.review_id, ID_CHARACTERS)
+        parts = [
+            alert.level == "urgent" and t("chat_urgent"),
+            alert.rating and f"{alert.rating}★",
+            product if name else product and t("chat_product", id=product),
+            t("chat_order" if alert.order_id else "chat_review", id=which),
+            t("chat_withheld") if self.withheld else f"「{_quote(alert)}」",
+        ]
+        return " ".join(["•", *(part for part in parts if isinstance(part, str) and part)])
+
+    def _case_json(self, case: Case, desk: str | None) -> dict[str, Any]:
+        alert = _alert_of(case)
+        texts = {"text": alert.text, "follow_up": alert.follow_up}
+        return (
+            alert.model_dump(mode="json", include=_IN_JSON)
+            | {"link": _address(case, desk), "quote": None if self.withheld else _quote(alert)}
+            | {
+                name: None if self.withheld or text is None else masked(text)[:TEXT_CHARACTERS]
+                for name, text in texts.items()
+            }
+        )
 
 
-def _alert_line(alert: Alert, words: dict[str, str], withheld: bool) -> str:
-    ids = [
-        words[name].format(inert(value, ID_CHARACTERS))
-        for name in ("product_id", "order_id" if alert.order_id else "review_id")
-        if (value := getattr(alert, name))
-    ]
-    quote = words["withheld"] if withheld else f"「{_quote(alert)}」"
-    return f"• {alert.rating}★ {' '.join(ids)} {quote}"
+def product_in_a_chat(product_id: str, name: str | None) -> str:
+    return inert(unescaped(name), NAME_CHARACTERS) if name else inert(product_id, ID_CHARACTERS)
+
+
+def _alert_of(case: Case) -> Alert:
+    assert case.alert, "only a case that still alerts is put in a digest"
+    return case.alert
+
+
+def _address(case: Case, desk: str | None) -> str | None:
+    """By its number, so that no id from outside becomes part of a link."""
+    return urljoin(desk, f"/alert/{case.number}") if desk else None
 
 
 def _quote(alert: Alert) -> str:
     """From the complaint on. It is cut from the masked text, as evidence may hold half a number."""
+    alert = unescaped_verdict(alert)
     evidence = alert.evidence[0] if alert.evidence else ""
     text = alert.text if evidence in alert.text else alert.follow_up or alert.text
     start = max(0, text.find(evidence))
     # Words before the complaint fill the room that is left.
     start = min(start, _around(text, max(0, len(text) - QUOTE_CHARACTERS))[1])
-    rest = without_phones(text)[start:].lstrip()
+    rest = masked(text)[start:].lstrip()
     line = inert(("…" if start else "") + rest, QUOTE_CHARACTERS + LONGEST_WORD + 2)
     if len(line) <= QUOTE_CHARACTERS + 1:
         return line
@@ -154,16 +162,3 @@ def _around(text: str, cut: int) -> tuple[int, int]:
         if word.start() < cut < word.end() and len(word[0]) <= LONGEST_WORD:
             return word.span()
     return cut, cut
-
-
-def _alert_json(alert: Alert, withheld: bool) -> dict[str, Any]:
-    kept = {"review_id", "product_id", "order_id", "rating", "aspects", "p_negative"}
-    texts = {"text": alert.text, "follow_up": alert.follow_up}
-    return (
-        alert.model_dump(mode="json", include={*kept, "created_at", "raised_at"})
-        | {"quote": None if withheld else _quote(alert)}
-        | {
-            name: None if withheld or text is None else without_phones(text)[:TEXT_CHARACTERS]
-            for name, text in texts.items()
-        }
-    )

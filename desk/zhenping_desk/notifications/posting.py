@@ -11,6 +11,7 @@ import orjson
 
 from zhenping_desk.notifications.digest import Digest
 from zhenping_desk.notifications.services import Service
+from zhenping_desk.notifications.weekly import Weekly
 from zhenping_schemas.errors import ZhenpingError
 
 TIMEOUT_SECONDS = 10
@@ -31,9 +32,9 @@ class Refused(NotDelivered):
     """The service may object to something in the text."""
 
 
-def post(service: Service, digest: Digest) -> None:
-    """Blocks until the service has taken the digest. Raises NotDelivered."""
-    url, body, headers = service.request(digest, time.time())
+def post(service: Service, message: Digest | Weekly) -> None:
+    """Blocks until the service has taken the message. Raises NotDelivered."""
+    url, body, headers = service.request(message, time.time())
     headers = {
         "Content-Type": "application/json; charset=utf-8",
         "User-Agent": "zhenping",

@@ -28,6 +28,7 @@ def _signing_key(secret: SecretStr) -> SecretStr:
     return secret
 
 
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Webhook = Annotated[SecretStr, AfterValidator(_secret_address)]
 
 
@@ -41,6 +42,7 @@ class NotifySettings(BaseModel):
     notify_webhook_url: Webhook | None = None
     notify_webhook_secret: Annotated[SecretStr, AfterValidator(_signing_key)] | None = None
     notify_seconds: Annotated[float, Field(ge=1, le=86_400)] = 60
+    notify_weekly: Literal[Weekday, "off"] = "monday"
     notify_language: Literal["zh", "en"] = "zh"
     notify_link: Annotated[str, Field(max_length=200), AfterValidator(_address)] | None = None
 

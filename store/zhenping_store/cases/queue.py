@@ -58,6 +58,8 @@ class CaseSelection(NamedTuple):
     after_turn: int | None = None
     """Only those raised, or raised again, since `latest_turn` gave this."""
     up_to_turn: int | None = None
+    besides: Sequence[int] = ()
+    """The numbers of cases to leave out."""
 
 
 class Cases:
@@ -117,6 +119,9 @@ class Cases:
             rows = connection.execute(query.where(*self._where(selection, counting=True))).all()
         return dict.fromkeys(selection.statuses, 0) | {status: count for status, count in rows}  # noqa: C416
 
+    def total(self, selection: CaseSelection) -> int:
+        return sum(self.count(selection).values())
+
     def latest_turn(self) -> int:
         """Each case takes the next turn when it is raised, and again if the buyer reopens it."""
         with self._database.reading() as connection:
@@ -169,6 +174,8 @@ class Cases:
             yield row.turn > selection.after_turn
         if selection.up_to_turn is not None:
             yield row.turn <= selection.up_to_turn
+        if selection.besides:
+            yield row.number.not_in(selection.besides)
 
 
 def _case(row: Row[*tuple[Any, ...]], taken: list[Any], body: bytes | None, due: datetime) -> Case:

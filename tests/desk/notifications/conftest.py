@@ -1,21 +1,17 @@
-"""A stand-in for a chat service on a loopback port, and notifiers that send to it."""
+"""A stand-in for a chat service on a loopback port, and desks that send to it."""
 
 import json
 import time
-import uuid
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
+from threading import Thread
 from typing import NamedTuple
 
 import pytest
 
 from stack import wait_until
-from tests.alerts.samples import Shop
-from zhenping_alerts.connection import connect
 from zhenping_cli.settings import Settings
-from zhenping_desk.notifications import notifier, services
-from zhenping_desk.notifications.notifier import Notifier
+from zhenping_desk.notifications import sender, services
 
 TOKEN = "t0ken-of-the-robot"
 SECRET = "SEC-of-the-robot"
@@ -63,48 +59,37 @@ class Chat(ExitStack):
         self.url = f"http://127.0.0.1:{self.server.server_port}/send?key={TOKEN}"
 
     def settings(self, service, **more):
+        return Settings(**self.address(service) | more)
+
+    def address(self, service):
         own = {f"notify_{service}_url": self.url}
         if service in ("dingtalk", "feishu", "webhook"):
             own[f"notify_{service}_secret"] = SECRET
-        return Settings(**own | more)
+        return own
 
     def texts(self):
         return [call.json["text"]["content"] for call in self.taken]
 
 
-class Group(ExitStack):
-    """Alerts in Redis, and the notifiers of one service."""
+class Group:
+    """A store, and the desks that tell one service of it."""
 
-    def __init__(self, chat, redis_url):
-        super().__init__()
-        self.chat = chat
-        self.where = {"redis_url": redis_url, "redis_prefix": uuid.uuid4().hex}
-        settings = Settings(**self.where)
-        self.shop = Shop(connect(settings), settings)
+    def __init__(self, chat, rig):
+        self.chat, self.store, self.send, self._rig = chat, rig.store, rig.send, rig
 
     def start(self, service="dingtalk", **more):
-        """Returns the function that stops this replica."""
-        settings = self.chat.settings(service, **self.where, **{"notify_seconds": 1} | more)
-        self.notifier, stop = Notifier(settings), Event()
-        thread = Thread(target=self.notifier.run, args=[stop])
-        thread.start()
+        """Returns a client of this replica."""
+        self._service = service
+        desk = self._rig.open(**self.chat.address(service), **{"notify_seconds": 1} | more)
+        wait_until(lambda: self.mark("position"), "the start")
+        return desk
 
-        def end():
-            stop.set()
-            thread.join()
-
-        self.callback(end)
-        wait_until(lambda: self.shop.redis.keys(f"{settings.redis_prefix}*:since"), "the start")
-        wait_until(self.shop.store.acknowledged, "the notifier's group")
-        return end
+    def mark(self, name):
+        return self.store.marks.get(f"notify 1 {self._service} {name}")
 
     def settle(self):
-        def all_acknowledged():
-            return all(
-                done == [len(self.shop.topic)] for done in self.shop.store.acknowledged().values()
-            )
-
-        wait_until(all_acknowledged, "the digests")
+        latest = self.store.cases.latest_turn()
+        wait_until(lambda: json.loads(self.mark("position"))["turn"] >= latest, "the digests")
 
 
 @pytest.fixture
@@ -115,10 +100,9 @@ def chat(monkeypatch):
 
 
 @pytest.fixture
-def group(chat, redis_url, monkeypatch):
+def group(chat, rig, monkeypatch):
     """With time running ten times as fast."""
-    monkeypatch.setattr(services.DingTalk, "gap_seconds", 0.35)
-    monkeypatch.setattr(notifier, "FIRST_RETRY_SECONDS", 0.2)
-    monkeypatch.setattr(notifier.Sender, "lease_seconds", 3)
-    with Group(chat, redis_url) as group:
-        yield group
+    monkeypatch.setattr(services.DingTalk, "gap_seconds", 0.1)
+    monkeypatch.setattr(sender, "TICK_SECONDS", 0.05)
+    monkeypatch.setattr(sender, "FIRST_RETRY_SECONDS", 0.2)
+    return Group(chat, rig)

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import standardwebhooks
 
-from tests.alerts.samples import alert
+from tests.alerts import samples
 from tests.desk.notifications.conftest import SECRET, TOKEN
 from zhenping_cli.settings import load_settings
 from zhenping_desk.notifications.digest import Digest
@@ -15,9 +15,15 @@ from zhenping_desk.notifications.posting import NotDelivered, Refused, post
 from zhenping_desk.notifications.services import configured
 from zhenping_desk.phones import without_phones
 from zhenping_runtime.settings import SettingsError
+from zhenping_store import Case
+
+
+def alert(*said, **fields):
+    return Case.model_construct(number=7, backlog=False, alert=samples.alert(*said, **fields))
+
 
 ONE = Digest([alert("r1")])
-TEXT = "【真评】1 条好评里有投诉\n• 5★ 商品 p9 订单 o3 「用了三天就开不了机」"
+TEXT = "【真评】1 条新预警\n• 5★ 商品 p9 订单 o3 「用了三天就开不了机」"
 
 
 def send(chat, name, digest=ONE, **settings):
@@ -53,19 +59,30 @@ def test_slack_gets_plain_text_in_english_with_the_link(chat):
     body = send(chat, "slack", notify_language="en", notify_link="https://desk.example/?a&b").json
     assert body["mrkdwn"] is False
     assert body["text"].splitlines() == [
-        "[zhenping] Complaints in good reviews: 1",
+        "[zhenping] New alerts: 1",
         "• 5★ product p9 order o3 「用了三天就开不了机」",
-        "https://desk.example/?a&amp;b",
+        "https://desk.example/alert/7",
+        "All alerts: https://desk.example/?a&amp;b",
     ]
 
 
+KEY = b64encode(b"a key of 25 bytes, padded").decode()
+
+
 @pytest.mark.parametrize(
-    "secret", [SECRET, "whsec_" + b64encode(b"a key of 25 bytes, padded").decode()]
+    ("secret", "receivers"),
+    [
+        (f"whsec_{KEY}", f"whsec_{KEY}"),
+        (KEY, KEY),
+        (KEY, KEY.encode()),
+        ("a-plain-secret", "a-plain-secret"),
+        ("五字的密钥abcde", "五字的密钥abcde".encode()),
+    ],
 )
-def test_the_webhook_passes_the_standards_own_check(chat, secret):
+def test_the_webhook_passes_the_standards_own_check(chat, secret, receivers):
     digest = Digest([alert("r1", "坏了，请打13812345678")])
     call = send(chat, "webhook", digest, notify_webhook_secret=secret)
-    receiver = standardwebhooks.Webhook(secret if secret != SECRET else secret.encode())
+    receiver = standardwebhooks.Webhook(receivers)
     (sent,) = receiver.verify(call.body, call.headers)["alerts"]
     assert (sent["review_id"], sent["text"]) == ("r1", "坏了，请打138******78")
     assert b"12345" not in call.body.replace(sent["raised_at"].encode(), b"")
@@ -99,7 +116,10 @@ def test_a_digest_fits_and_counts_what_it_leaves_out(chat, name, limit, listed):
         ),
         ("wecom", (200, "<html>Sign in</html>", {}), NotDelivered, "no errcode", 0),
         ("feishu", (400, '{"code": 19021}', {}), NotDelivered, "clock", 0),
-        ("feishu", (400, '{"code": 9499}', {}), Refused, "9499", 0),
+        ("feishu", (400, '{"code": 9499}', {}), NotDelivered, "too many", 0),
+        ("feishu", (200, '{"code": 19001}', {}), NotDelivered, "address", 0),
+        ("dingtalk", (200, '{"errcode": 300005}', {}), NotDelivered, "address", 0),
+        ("dingtalk", (200, '{"errcode": 90030}', {}), NotDelivered, "allowance", 600),
         ("slack", (429, "", {"Retry-After": "30"}), NotDelivered, "HTTP 429", 30),
         ("slack", (400, "invalid_payload", {}), Refused, "HTTP 400", 0),
         ("webhook", (503, "", {}), NotDelivered, "HTTP 503", 0),
@@ -185,6 +205,13 @@ def test_dates_prices_and_sizes_are_not_masked(text):
     assert without_phones(text) == text
 
 
+def test_a_line_names_the_level_and_the_product_and_hides_an_address():
+    text = "冒烟了&hellip;来幸福路12号3栋看"
+    urgent = alert("r1", text, rating=None, level="urgent", product_name="电水壶 <1.5L>")
+    line = Digest([urgent]).as_text("zh", None).splitlines()[1]
+    assert line.startswith("• 【紧急】 电水壶 ＜1.5L＞ 订单 o3 「冒烟了…") and "12号" not in line
+
+
 def test_a_quote_comes_from_the_complaint_and_holds_no_part_of_a_number():
     late = alert(
         "r1",
@@ -207,7 +234,7 @@ def test_a_quote_comes_from_the_complaint_and_holds_no_part_of_a_number():
     ],
 )
 def test_a_quote_is_not_cut_inside_a_latin_word(text, evidence, quote):
-    (sent,) = Digest([alert("r1", text, evidence=[evidence])]).as_json()["alerts"]
+    (sent,) = Digest([alert("r1", text, evidence=[evidence])]).as_json(None)["alerts"]
     assert sent["quote"] == quote
 
 
