@@ -40,7 +40,7 @@ class Visitor(NamedTuple):
 
     def require_to_be(self, shown: str) -> None:
         """A tab can outlast its sign-in, and must not act under a name that it does not show."""
-        if shown != self.name:
+        if shown.strip() != self.name.strip():
             raise Problem(409, "other_person", person=self.name)
 
 

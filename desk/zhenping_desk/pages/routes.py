@@ -4,11 +4,14 @@ from fastapi import APIRouter, Depends
 
 from zhenping_desk.access import signed_in
 from zhenping_desk.pages import (
+    cases,
+    labelling,
     overview,
     products,
     queue,
     reviews,
     sign_in,
+    team,
     themes,
     trying,
     upload,
@@ -26,5 +29,9 @@ for _page in (
     upload,
     trying,
     queue,
+    cases,
+    team,
+    labelling,
+    team,
 ):
     router.include_router(_page.router, dependencies=[Depends(signed_in)])

@@ -6,16 +6,21 @@ from statistics import median
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import exists, select
+from sqlalchemy import exists, func, select
 
 from zhenping_store.cases.case import OUTCOMES, Outcome
 from zhenping_store.columns import day_start, time_of
 from zhenping_store.database import Database
 from zhenping_store.tables import cases, steps
 
+_LATEST_STEPS = 500
+
 
 class Work(BaseModel):
-    """The times are medians, counted from when each case was raised."""
+    """The times are medians, counted from when each case was raised.
+
+    They leave out the backlog, where nobody waits, and are None if it was all that was closed.
+    """
 
     person: str
     closed: int
@@ -23,8 +28,8 @@ class Work(BaseModel):
     dismissed: int
     won_over: int
     outcomes: dict[Outcome, int]
-    to_first_step: timedelta
-    to_close: timedelta
+    to_first_step: timedelta | None
+    to_close: timedelta | None
 
 
 class Team:
@@ -33,6 +38,30 @@ class Team:
 
     def work(self, start: date, end: date) -> list[Work]:
         """The decisions of those days that staff have not taken back. The most closed first."""
+        decisions = defaultdict(list)
+        for row in self._decisions(start, end):
+            decisions[row.person].append(row)
+        work = (_work(person, rows) for person, rows in decisions.items())
+        return sorted(work, key=lambda each: (-each.closed, each.person))
+
+    def work_in_all(self, start: date, end: date) -> Work:
+        return _work("", self._decisions(start, end))
+
+    def holding(self) -> dict[str, int]:
+        """How many cases each person has claimed now."""
+        query = select(cases.c.assignee, func.count()).where(cases.c.status == "claimed")
+        with self._database.reading() as connection:
+            rows = connection.execute(query.group_by(cases.c.assignee)).all()
+        return {person: count for person, count in sorted(rows)}  # noqa: C416
+
+    def people(self) -> set[str]:
+        """Who took, or was given a case by, one of the latest steps."""
+        latest = select(steps.c.person, steps.c.assignee).order_by(steps.c.id.desc())
+        with self._database.reading() as connection:
+            rows = connection.execute(latest.limit(_LATEST_STEPS))
+            return {name for row in rows for name in row if name}
+
+    def _decisions(self, start: date, end: date) -> list[Any]:
         zone, later = self._database.settings.time_zone, steps.alias()
         reopened = exists().where(
             later.c.case_number == steps.c.case_number,
@@ -43,22 +72,19 @@ class Team:
         )
         wanted = "person", "step", "outcome", "at", "raised_at", "first_step_at"
         query = (
-            select(*(steps.c[name] for name in wanted), cases.c.buyer)
+            select(*(steps.c[name] for name in wanted), cases.c.buyer, cases.c.backlog)
             .join_from(steps, cases, cases.c.number == steps.c.case_number)
             .where(steps.c.step.in_(("resolve", "dismiss")), ~steps.c.undone, ~reopened)
             .where(steps.c.at >= time_of(max(0, day_start(start.toordinal(), zone))))
             .where(steps.c.at < time_of(max(0, day_start(end.toordinal() + 1, zone))))
         )
-        decisions = defaultdict(list)
         with self._database.reading() as connection:
-            for row in connection.execute(query):
-                decisions[row.person].append(row)
-        work = (_work(person, rows) for person, rows in decisions.items())
-        return sorted(work, key=lambda each: (-each.closed, each.person))
+            return list(connection.execute(query))
 
 
 def _work(person: str, rows: list[Any]) -> Work:
     kinds, outcomes = Counter(row.step for row in rows), Counter(row.outcome for row in rows)
+    timed = [row for row in rows if not row.backlog]
     return Work(
         person=person,
         closed=len(rows),
@@ -66,6 +92,6 @@ def _work(person: str, rows: list[Any]) -> Work:
         dismissed=kinds["dismiss"],
         won_over=sum(row.buyer == "won_over" for row in rows),
         outcomes={outcome: outcomes[outcome] for outcome in OUTCOMES},
-        to_first_step=median(row.first_step_at - row.raised_at for row in rows),
-        to_close=median(row.at - row.raised_at for row in rows),
+        to_first_step=median(row.first_step_at - row.raised_at for row in timed) if timed else None,
+        to_close=median(row.at - row.raised_at for row in timed) if timed else None,
     )
