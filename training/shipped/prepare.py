@@ -2,7 +2,7 @@
 
 python training/shipped/prepare.py DATA FOLDER [--without SET]
 
-It writes labelled.jsonl, which the teacher reads, others.jsonl and dev.jsonl.
+It writes labelled.jsonl and teacher_dev.jsonl for the teacher, and others.jsonl and dev.jsonl too.
 """
 
 import argparse
@@ -172,6 +172,7 @@ def main() -> None:
                 | dev_labels.get(text_hash(row["text"]), {})
                 for row in read(args.data, name, "dev")
             ]
+    files["teacher_dev"] = [row for row in files["dev"] if "level" in row]
     args.folder.mkdir(parents=True, exist_ok=True)
     for name, rows in files.items():
         lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)

@@ -1,12 +1,13 @@
 """A pretrained BERT as an 8-bit ONNX graph that gives a vector for each character.
 
 BERT is only read, never trained. In 8 bits, and without the top layers that serve its own
-pretraining task, it reads some fifteen times as fast as it would train on a CPU.
+pretraining task, it reads several times as fast as it would train on a CPU.
 """
 
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 import onnx
 from huggingface_hub import snapshot_download
+from loky import cpu_count
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
@@ -42,10 +44,15 @@ class Encoder:
         self._rows = np.array([*[rows["[UNK]"]] * len(RESERVED), *map(rows.get, known)], np.int32)
         self._frame = (rows["[CLS]"], rows["[SEP]"])
 
-    def vectors(self, ids: Ints) -> Floats:
-        """For rows of ids in `vocabulary`, with no padding."""
-        framed = np.pad(self._rows[ids], [(0, 0), (1, 1)], constant_values=self._frame)
-        return self._run(framed)["vectors"][:, 1:-1]
+    def vectors(self, batches: Sequence[Ints]) -> Iterator[Floats]:
+        """For batches of ids in `vocabulary`, with no padding. Each core takes one at a time."""
+        framed = [
+            np.pad(self._rows[ids], [(0, 0), (1, 1)], constant_values=self._frame)
+            for ids in batches
+        ]
+        with ThreadPoolExecutor(cpu_count()) as cores:
+            for outputs in cores.map(self._run, framed):
+                yield outputs["vectors"][:, 1:-1]
 
     @cached_property
     def _run(self) -> Callable[[Ints], Any]:
@@ -55,8 +62,15 @@ class Encoder:
         graph = bert_graph(self._config, load_file(self._folder / "model.safetensors"))
         with tempfile.TemporaryDirectory() as scratch:
             small = Path(scratch, "bert.onnx")
-            options = {"DefaultTensorType": TensorProto.FLOAT}
-            quantize_dynamic(graph, small, ["MatMul"], per_channel=True, extra_options=options)
+            quantize_dynamic(
+                graph,
+                small,
+                ["MatMul"],
+                per_channel=True,
+                # Without VNNI, a CPU adds products in 16 bits, which weights of 8 bits overflow.
+                reduce_range=True,
+                extra_options={"DefaultTensorType": TensorProto.FLOAT},
+            )
             return onnx_graph(small.read_bytes())
 
 

@@ -13,7 +13,7 @@ from zhenping_training.distillation.encoder import Encoder
 
 # A vector's numbers are stored in a byte each. Nearly all lie within ±5.
 _STEP = 1 / 24
-_TOKENS_PER_CALL = 512
+_TOKENS_PER_CALL = 256
 
 
 class VectorStore:
@@ -41,15 +41,19 @@ class VectorStore:
         """Rows of one length go together, so that none needs padding."""
         query = "SELECT 1 FROM windows WHERE ids = ?"
         missing = [r for r in rows if not self._database.execute(query, [r.tobytes()]).fetchone()]
+        if not missing:
+            return
+        batches: list[Ints] = []
         for length, group in groupby(sorted(missing, key=len), len):
             alike, step = np.array(list(group)), _TOKENS_PER_CALL // length + 1
-            for ids in (alike[at : at + step] for at in range(0, len(alike), step)):
-                steps = (self.encoder.vectors(ids) / _STEP).round().clip(-127, 127).astype(np.int8)
-                with self._database:
-                    self._database.executemany(
-                        "INSERT OR IGNORE INTO windows VALUES (?, ?)",
-                        [(row.tobytes(), v.tobytes()) for row, v in zip(ids, steps, strict=True)],
-                    )
+            batches += [alike[at : at + step] for at in range(0, len(alike), step)]
+        for ids, vectors in zip(batches, self.encoder.vectors(batches), strict=True):
+            steps = (vectors / _STEP).round().clip(-127, 127).astype(np.int8)
+            with self._database:
+                self._database.executemany(
+                    "INSERT OR IGNORE INTO windows VALUES (?, ?)",
+                    [(row.tobytes(), v.tobytes()) for row, v in zip(ids, steps, strict=True)],
+                )
 
 
 def vector_store(encoder: str, folder: Path) -> VectorStore:
