@@ -1,10 +1,36 @@
-"""Options must be declared here, as pytest reads them before it finds tests/conftest.py."""
+"""What pytest needs before it finds tests/conftest.py: options, and servers for xdist's workers."""
+
+import os
+from contextlib import ExitStack, suppress
 
 import pytest
+
+from stack import MissingProgram
+from tests.servers import SERVERS
 
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(config):
+    """The workers inherit these, and so share one server of each kind."""
+    servers = ExitStack()
+    config.add_cleanup(servers.close)
+    for variable, start in SERVERS.items():
+        # The tests that need a missing one then skip or fail by themselves.
+        with suppress(MissingProgram):
+            os.environ[variable] = os.environ.get(variable) or servers.enter_context(start())
+    # With a pool each, the workers' numerical libraries would spin against one another.
+    for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS":
+        os.environ.setdefault(variable, "1")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Half of the time of a test on real servers is waiting."""
+    return min(2 * os.cpu_count(), 12)
 
 
 @pytest.hookimpl(tryfirst=True)

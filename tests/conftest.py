@@ -9,7 +9,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from stack import Kafka, MissingProgram, Postgres, Redis
+from stack import MissingProgram
+from tests.servers import SERVERS
 
 
 @contextmanager
@@ -36,31 +37,27 @@ def _no_settings_from_the_shell(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("ZHENPING_DATABASE_URL", f"sqlite:///{own}")
 
 
-@pytest.fixture(scope="session")
-def kafka_servers(tmp_path_factory):
-    if servers := os.environ.get("TEST_KAFKA"):
-        yield servers
+def _server(variable):
+    if address := os.environ.get(variable):
+        yield address
         return
-    with skip_if_missing(), Kafka(tmp_path_factory.mktemp("kafka")) as kafka:
-        yield kafka.bootstrap_servers
+    with skip_if_missing(), SERVERS[variable]() as address:
+        yield address
 
 
 @pytest.fixture(scope="session")
-def redis_url(tmp_path_factory):
-    if url := os.environ.get("TEST_REDIS"):
-        yield url
-        return
-    with skip_if_missing(), Redis(tmp_path_factory.mktemp("redis")) as redis:
-        yield redis.url
+def kafka_servers():
+    yield from _server("TEST_KAFKA")
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    yield from _server("TEST_REDIS")
 
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    if url := os.environ.get("TEST_POSTGRES"):
-        yield url
-        return
-    with skip_if_missing(), Postgres("fsync=off") as postgres:
-        yield postgres.url
+    yield from _server("TEST_POSTGRES")
 
 
 @pytest.fixture

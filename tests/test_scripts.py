@@ -21,7 +21,7 @@ def bare_path(tmp_path):
 def test_it_runs_the_other_tests_and_says_what_it_left_out(bare_path):
     done = subprocess.run([SCRIPT], env=bare_path, capture_output=True, text=True)
     assert done.returncode == 0
-    assert done.stdout.endswith("pytest -m not servers\n")
+    assert done.stdout.endswith(" -m not servers\n")
     assert done.stderr.endswith("install: java (17 or later) maven redis-server postgresql\n")
     assert "install: chromium\n" in done.stderr
     assert "helm kube-apiserver etcd docker-compose bwrap promtool\n" in done.stderr

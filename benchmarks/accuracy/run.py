@@ -1,8 +1,6 @@
 """Prints the model card's figures for a bundle.
 
-python benchmarks/accuracy/run.py DATA [--model BUNDLE] [--split dev] [--svm LABELLED]
-
-LABELLED is the labelled.jsonl of training/shipped/prepare.py, on which a linear SVM is trained.
+python benchmarks/accuracy/run.py DATA [--model BUNDLE] [--split dev]
 """
 
 import argparse
@@ -14,14 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import average_precision_score, precision_recall_curve
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
 from zhenping import Scorer
-from zhenping_cli.labels import read_labelled
 from zhenping_training.data.labelled import LabelledReview
-from zhenping_training.data.noise import character_ngrams
 from zhenping_training.evaluation.figures import evaluate
 from zhenping_training.evaluation.report import with_interval
 
@@ -52,19 +45,6 @@ def complaint_rows(scorer: Scorer, rows: list[Row]) -> None:
             row(f"{name}, `{source}`", own[name])
     urgent = scorer.score(each["text"] for each in rows if each["level"] == "urgent")
     row("Levels of the urgent reviews", str(dict(Counter(verdict.level for verdict in urgent))))
-
-
-def svm_rows(labelled: Path, rows: list[Row]) -> None:
-    reviews = read_labelled([labelled])
-    svm = make_pipeline(character_ngrams(), LinearSVC(C=0.3, random_state=0))
-    weights = [review.weight or 1 for review in reviews]
-    texts, complains = [r.text for r in reviews], [r.complains for r in reviews]
-    svm.fit(texts, complains, linearsvc__sample_weight=weights)
-    margins = svm.decision_function([each["text"] for each in rows])
-    truth = [LabelledReview(**each).complains for each in rows]
-    precision, recall, _ = precision_recall_curve(truth, margins)
-    row("SVM: average precision", average_precision_score(truth, margins))
-    row("SVM: best F1", np.max(2 * precision * recall / (precision + recall + 1e-12)))
 
 
 def term_f1(scorer: Scorer, rows: list[Row]) -> float:
@@ -117,7 +97,6 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds SET/SPLIT.jsonl.gz")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--split", default="test", choices=("dev", "test"))
-    parser.add_argument("--svm", type=Path, metavar="LABELLED")
     args = parser.parse_args()
 
     def read(name: str) -> list[Row]:
@@ -130,8 +109,6 @@ def main() -> None:
     scorer = Scorer(args.model)
     print(f"| Measure | {scorer.model} |\n| --- | --- |")
     complaint_rows(scorer, read("complaints"))
-    if args.svm:
-        svm_rows(args.svm, read("complaints"))
     alert_sentence_rows(scorer, sentences(f"alerts_{args.split}.tsv"))
 
     results = {name: measured(read(name)) for name in (*SHOP_SETS, "books_zh")}

@@ -20,5 +20,5 @@ if __name__ == "__main__":
         started = time.perf_counter()
         verdicts = scorer.score_records(reviews[at : at + LARGEST_LIMIT])
         seconds += time.perf_counter() - started
-        alerts += sum("fake_positive" in verdict["flags"] for verdict in verdicts)
+        alerts += sum(verdict["alert"] is not None for verdict in verdicts)
     print(len(reviews) / seconds, alerts)
