@@ -46,9 +46,9 @@ def key_in(index_member: bytes, facet: str) -> str:
     return index_member.decode().removeprefix(facet).partition("/")[2]
 
 
-def check_layout(stored: bytes | str | None, what: str = "alerts", known: int = LAYOUT) -> None:
-    if stored and int(stored) > known:
+def check_layout(stored: bytes | str | None) -> None:
+    if stored and int(stored) > LAYOUT:
         raise NewerFormat(
-            f"Redis holds {what} in layout {int(stored)}, and this release reads layout {known}. "
+            f"Redis holds alerts in layout {int(stored)}, and this release reads layout {LAYOUT}. "
             "Upgrade zhenping, or set another ZHENPING_REDIS_PREFIX."
         )

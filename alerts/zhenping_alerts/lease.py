@@ -22,16 +22,15 @@ return 1
 class Lease:
     """It saves double work, and may end at any time: no write's safety can rest on it."""
 
-    def __init__(self, redis: Redis, key: str, seconds: float = LEASE_SECONDS) -> None:
+    def __init__(self, redis: Redis, key: str) -> None:
         self._script = redis.register_script(_SCRIPT)
         self._key = key
         self._holder = secrets.token_hex(8)
-        self._milliseconds = int(seconds * 1000)
 
     @redis_errors()
     def hold(self) -> bool:
         """Takes or renews it. False while another replica has it."""
-        return bool(self._script([self._key], [self._holder, self._milliseconds]))
+        return bool(self._script([self._key], [self._holder, LEASE_SECONDS * 1000]))
 
     @redis_errors()
     def release(self) -> None:

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from zhenping.settings import ScoringSettings
 from zhenping_alerts import RedisSettings
-from zhenping_alerts.products.settings import SummarySettings
 from zhenping_consumer.decoding import InputSettings
 from zhenping_runtime.kafka.settings import Group, KafkaSettings
 from zhenping_runtime.settings import ProcessSettings
@@ -19,7 +18,6 @@ class ConsumerSettings(
     InputSettings,
     ScoringSettings,
     RedisSettings,
-    SummarySettings,
     ProcessSettings,
 ):
     kafka_replay_group: Group = Field(default_factory=lambda set_: f"{set_['kafka_group']}.replay")

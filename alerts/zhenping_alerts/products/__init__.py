@@ -1,1 +1,0 @@
-"""What buyers think of each product, kept in Redis."""
