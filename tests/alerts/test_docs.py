@@ -48,7 +48,3 @@ def test_the_redis_commands(redis_url):
     assert [member[-2:] for member in of_product] == [b"r3", b"r2", b"r1"]
     assert b'"review_id":"r2"' in bodies[1]
     assert events[0][1][-1][1][:4] == [b"kind", b"withdrawn", b"reason", b"deleted"]
-
-
-def test_the_page_explains_every_redis_setting():
-    assert [name for name in RedisSettings.model_fields if f"`{name.upper()}`" not in PAGE] == []

@@ -88,9 +88,11 @@ def test_an_unknown_name_in_a_file_is_refused(load, tmp_path):
 
 def test_the_docs_list_every_setting_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
-    listed = dict(re.findall(r"^\| `(ZHENPING_\w+)` \| (.*?) ?\|", page, re.MULTILINE))
+    rows = re.findall(r"^\| (`ZHENPING_.*?) \| (.*?) ?\|", page, re.MULTILINE)
+    listed = {name: shown for names, shown in rows for name in re.findall(r"\w+", names)}
     assert listed.keys() == set(map(variable, Settings.model_fields))
     for field, default in Settings():
         if default not in (None, {}, []):
             shown = str(default).lower() if isinstance(default, bool) else default
+            shown = ",".join(shown) if isinstance(shown, tuple) else shown
             assert listed[variable(field)] == f"`{shown}`"

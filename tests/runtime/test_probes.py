@@ -8,6 +8,7 @@ from prometheus_client.metrics import MetricWrapperBase
 
 from zhenping_cli.settings import Settings
 from zhenping_consumer import metrics
+from zhenping_desk.stream import claim
 from zhenping_runtime import metrics as shared
 from zhenping_runtime.probes import Health, serve_probes
 from zhenping_runtime.settings import SettingsError
@@ -39,10 +40,11 @@ def test_a_taken_port_is_an_error_only_if_it_was_chosen():
 
 def test_the_docs_list_every_metric():
     page = (Path(__file__).parents[2] / "docs" / "service.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| `(zhenping_\w+?)(?:_total|_info)?`", page, re.MULTILINE)
+    listed = re.findall(r"`(zhenping_\w+?)(?:_total|_info)?[`{]", page)
     declared = [
         each
-        for each in (vars(metrics) | vars(shared)).values()
+        for module in (metrics, shared, claim)
+        for each in vars(module).values()
         if isinstance(each, MetricWrapperBase)
     ]
     assert set(listed) == {each.describe()[0].name for each in declared}
