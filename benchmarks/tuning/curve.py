@@ -55,7 +55,9 @@ def takeaway(data: Path, labelled: Path) -> list[LabelledReview]:
             for line in csv.DictReader(file, delimiter="\t")
         }
     for row in map(json.loads, labelled.read_text("utf-8").splitlines()):
-        labels[text_hash(row["text"])] = {"level": row["level"], "topics": row["topics"]}
+        # The others were never read, and are only presumed to have no fault.
+        if "topics" in row:
+            labels[text_hash(row["text"])] = {"level": row["level"], "topics": row["topics"]}
     good = [
         row["text"] for row in rows(data, "takeaway", "train") if row["sentiment"] == "positive"
     ]

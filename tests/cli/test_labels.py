@@ -55,12 +55,22 @@ def test_opinions_in_a_cell_join_a_target_with_its_opinion(read):
     assert review.opinions[0].span == (0, 5)
 
 
+def test_a_weight_and_problems_are_read_from_cells_and_from_json(read):
+    problems = '[{"topic":"fit","sentiment":"negative","span":[0,2]}]'
+    cells = read('text,weight,problems\n太重,0.5,"' + problems.replace('"', '""') + '"\n好,,[]\n')
+    lines = f'{{"text":"太重","weight":0.5,"problems":{problems}}}\n{{"text":"好","problems":[]}}'
+    for reviews in cells, read(lines, "labels.jsonl"):
+        found = [(r.weight, [(each.topic, each.span) for each in r.problems]) for r in reviews]
+        assert found == [(0.5, [("fit", (0, 2))]), (None, [])]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("text,label\n甲,1\n乙,2\n", "row 2: the sentiment '2' is not"),
         ("text,level\n甲,4\n", "row 1: the level '4' is not one of: 0 none"),
         ("text,level,topics\n甲,2,smell\n", "row 1: the topic 'smell' is not one of: defect"),
+        ("text,weight\n甲,0\n", "row 1: weight: Input should be greater than 0"),
         ("text,opinions\n甲,[oops\n", "row 1: the opinions are not JSON"),
         ('text,opinions\n甲,"[{""aspect"":""smell""}]"\n', "row 1: opinions.0.aspect"),
     ],

@@ -7,6 +7,7 @@ import pytest
 
 from tests.training.reviews import made_up, write
 from zhenping_cli.main import main
+from zhenping_training.data.written_samples import written_samples
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +31,14 @@ def zhenping():
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
     return write(tmp_path_factory.mktemp("data") / "reviews.jsonl", made_up(400))
+
+
+@pytest.fixture(scope="session")
+def written():
+    return written_samples()
+
+
+@pytest.fixture
+def few_written(written, monkeypatch):
+    """All of them would take a minute an epoch."""
+    monkeypatch.setattr("zhenping_training.train.written_samples", lambda: written[::100])

@@ -3,25 +3,22 @@ import json
 import keras_hub
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 from tests.training.reviews import made_up, write
 from tests.training.tiny_bert import save_tiny_bert
 from zhenping import Scorer
 from zhenping.graph import onnx_graph
-from zhenping_training import train as training
-from zhenping_training.data.written_samples import written_samples
-from zhenping_training.distillation.encoder import bert_graph
+from zhenping_training.distillation.encoder import Encoder, bert_graph
+
+pytestmark = pytest.mark.usefixtures("few_written")
 
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
-    """A tiny random one. It comes with few written samples, to be quick."""
     folder = tmp_path_factory.mktemp("bert") / "encoder"
     save_tiny_bert(folder, sorted({character for row in made_up(400) for character in row["text"]}))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "written_samples", lambda: written_samples()[::100])
-        yield folder
+    return folder
 
 
 def accuracy(zhenping, model, bundle):
@@ -70,6 +67,22 @@ def test_the_encoders_graph_gives_what_keras_hub_gives(encoder):
     expected = keras_hub.models.BertBackbone.from_preset(str(encoder))(inputs)["sequence_output"]
     vectors = onnx_graph(graph.SerializeToString())(ids)["vectors"]
     np.testing.assert_allclose(vectors, expected, atol=1e-4)
+
+
+def test_the_encoder_in_8_bits_stays_close_to_its_float_graph(tmp_path):
+    """Weights that all have full size overflow most, on a CPU that adds products in 16 bits."""
+    save_tiny_bert(folder := tmp_path / "encoder", "甲乙丙丁戊己庚辛")
+    weights = {
+        name: np.sign(array) / 4 if array.ndim == 2 and name.startswith("encoder") else array
+        for name, array in load_file(folder / "model.safetensors").items()
+    }
+    save_file(weights, folder / "model.safetensors")
+    graph = bert_graph(json.loads((folder / "config.json").read_bytes()), weights)
+    exact = onnx_graph(graph.SerializeToString())(np.array([[2, *range(5, 13), 3]], np.int32))
+
+    encoder = Encoder(str(folder))
+    [vectors] = encoder.vectors([np.array([[*map(encoder.vocabulary.index, "甲乙丙丁戊己庚辛")]])])
+    np.testing.assert_allclose(vectors, exact["vectors"][:, 1:-1], atol=0.1)
 
 
 def test_a_missing_encoder_is_named(zhenping, data, tmp_path):

@@ -6,16 +6,10 @@ from zhenping_training.data.examples import Example, Span, as_example, with_leve
 from zhenping_training.data.labelled import LabelledOpinion, LabelledReview
 from zhenping_training.data.noise import doubted
 from zhenping_training.data.recombining import recombined
-from zhenping_training.data.written_samples import written_samples
 from zhenping_training.distillation.answers import taught
 from zhenping_training.distillation.second_opinion import with_svm
 from zhenping_training.distillation.variations import variations
 from zhenping_training.fitting.batches import Batches
-
-
-@pytest.fixture(scope="module")
-def written():
-    return written_samples()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from tests.training.reviews import made_up, write
 
 
-@pytest.mark.parametrize(("recipe", "epochs"), [("default", 1), ("stacked-lstm", 5)])
+@pytest.mark.usefixtures("few_written")
+@pytest.mark.parametrize(("recipe", "epochs"), [("default", 3), ("stacked-lstm", 5)])
 def test_a_trained_model_exports_and_scores(zhenping, data, tmp_path, recipe, epochs):
     model, bundle = tmp_path / "model", tmp_path / "bundle"
     train = ("train", "--recipe", recipe, "--data", data, "--epochs", epochs, "-o", model)

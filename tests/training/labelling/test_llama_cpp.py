@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from stack.server import HOST, Server, find_program, free_port
+from tests.conftest import skip_if_missing
 from tests.training.reviews import write
 from zhenping_cli.labels import read_labelled
 
@@ -47,10 +48,12 @@ def write_model(path):
 
 @pytest.fixture
 def url(tmp_path):
+    with skip_if_missing():
+        program = find_program("llama-server")
     write_model(tmp_path / "model.gguf")
     port = str(free_port())
     command = [
-        *(find_program("llama-server"), "--model", str(tmp_path / "model.gguf")),
+        *(program, "--model", str(tmp_path / "model.gguf")),
         *("--host", HOST, "--port", port, "--api-key", "secret", "--chat-template", "chatml"),
         *("--ctx-size", "16384", "--parallel", "1", "--threads", "1", "--n-predict", "200"),
     ]

@@ -81,6 +81,10 @@ def test_a_category_with_too_few_reviews_is_named_and_dropped():
         ({"rows": made_up(200, ENGLISH)}, "not Chinese"),
         ({"rows": [], "decisions": made_up(100)}, "no reviews to test on"),
         ({"rows": made_up(200), "test": [{"text": "没标"}]}, "None of the reviews to test on"),
+        (
+            {"rows": made_up(200), "test": [{"text": "此用户未填写评价内容", "level": "none"}]},
+            "None of the reviews to test on",
+        ),
     ],
 )
 def test_what_cannot_teach_or_test_is_refused(parts, message):

@@ -53,8 +53,9 @@ def sift(given: Given, cleaning: Cleaning, known_categories: Sequence[str]) -> S
     distinct = _distinct(rows, words)
     marked, decided = ({words(review): review for review in part} for part in (marks, decisions))
     test = list(filter(_has_label, given.test))
-    if given.test and not test:
-        raise TrainingError("None of the reviews to test on has a level, a sentiment or stars.")
+    # `zhenping label` gives empty reviews their level itself, so they alone are no test yet.
+    if given.test and not any(map(words, test)):
+        raise TrainingError("None of the reviews to test on has both words and a label or stars.")
     test = test or _held_out(distinct, {"", *marked, *decided})
 
     # The fuller label wins: a mark, then a level, then a decision, then stars.
