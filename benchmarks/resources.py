@@ -1,4 +1,4 @@
-"""The memory, CPU and shutdown time behind the chart's values, on real Kafka and Redis. Linux only.
+"""The memory, CPU and shutdown time behind the chart's values, with the desk on SQLite. Linux only.
 
 python -m benchmarks.resources
 """
@@ -75,6 +75,7 @@ def measure(folder: Path, stack: ExitStack) -> None:
         del os.environ[name]
     chosen = {"kafka_bootstrap_servers": kafka.bootstrap_servers, "redis_url": redis.url}
     chosen |= {"model": f"{folder}/model", "probe_port": "0", "desk_listen_port": str(free_port())}
+    chosen["database_url"] = f"sqlite:///{folder}/desk.db"
     os.environ.update({variable(name): value for name, value in chosen.items()})
     settings = load_settings().model_copy(update={"kafka_client": "librdkafka"})
     consumer, desk = roles = [Role("consume", folder), Role("desk", folder)]
@@ -89,8 +90,11 @@ def measure(folder: Path, stack: ExitStack) -> None:
         producer.write([(settings.topic_input, None, value, []) for value in values])
 
     def drain() -> None:
-        topic = settings.topic_input
-        wait_until(lambda: not admin.unread(settings.kafka_group, topic), "no lag", 600, 0.5)
+        for reader in (
+            (settings.kafka_group, settings.topic_input),
+            (settings.kafka_desk_group, settings.topic_scored),
+        ):
+            wait_until(lambda reader=reader: not admin.unread(*reader), "no lag", 600, 0.5)
 
     print("| | Consumer: memory | Cores | Desk: memory | Cores |\n| --- | --- | --- | --- | --- |")
     with phase("Idle", roles):
@@ -100,8 +104,8 @@ def measure(folder: Path, stack: ExitStack) -> None:
         for tick in range(1, 151):
             send(100)
             time.sleep(max(0, started + tick / 10 - time.monotonic()))
-    with phase("A backlog of 200,000", roles):
-        for _ in range(10):
+    with phase("A backlog of 100,000", roles):
+        for _ in range(5):
             send(20_000)
         drain()
     with phase("100 reviews of 100,000 characters", roles):

@@ -10,25 +10,29 @@ x-zhenping: &zhenping
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 60s
-  depends_on: [kafka, redis]
+  volumes: ["./themes:/themes:ro"]
 
-x-servers: &servers
+x-settings: &settings
   ZHENPING_KAFKA_BOOTSTRAP_SERVERS: kafka:19092
   ZHENPING_REDIS_URL: redis://redis:6379/0
+  ZHENPING_THEMES: /themes/themes.toml
 
 services:
   consumer:
     <<: *zhenping
     command: [consume]
     restart: unless-stopped
-    environment: *servers
+    depends_on: [kafka, redis]
+    environment: *settings
 
   desk:
     <<: *zhenping
     command: [desk]
+    depends_on: [kafka, postgres]
     ports: ["127.0.0.1:8080:8080"]
     environment:
-      <<: *servers
+      <<: *settings
+      ZHENPING_DATABASE_URL: postgresql://zhenping@postgres:5432/zhenping
       ZHENPING_DESK_LISTEN_HOST: 0.0.0.0
       # Taken from your shell. Without it, the desk says so and exits.
       ZHENPING_DESK_TOKENS:
@@ -58,5 +62,15 @@ services:
     image: redis:7
     command: [redis-server, --save, ""]
 
+  # Like Kafka and Redis here, it asks for no password. Its port is not published.
+  postgres:
+    image: postgres:17
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    environment:
+      POSTGRES_USER: zhenping
+      POSTGRES_DB: zhenping
+      POSTGRES_HOST_AUTH_METHOD: trust
+
 volumes:
   kafka:
+  postgres:

@@ -27,6 +27,7 @@ STAGE_SECONDS = Histogram(
     "zhenping_stage_seconds", "Time per batch in each stage.", ["stage"], buckets=_SECONDS
 )
 COPIER_UP = Gauge("zhenping_copier_up", "0 while alerts cannot be copied to Redis, or else 1.")
+REDIS_EVICTING = Gauge("zhenping_redis_evicting", "1 while Redis evicts the alerts, or else 0.")
 ALERTS_LAG = Gauge("zhenping_alerts_lag", "Offsets of the alerts topic that Redis has yet to get.")
 SCORING_UP = Gauge("zhenping_scoring_up", "0 while reviews cannot be read or delivered, or else 1.")
 DRIFT = Gauge("zhenping_drift", "1 while a signal is over its limit, or else 0.", ["signal"])

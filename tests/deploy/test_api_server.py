@@ -86,19 +86,23 @@ def cluster(tmp_path_factory):
 def test_it_installs_and_upgrades_and_its_pods_pass_the_restricted_level(cluster):
     labels = {"pod-security.kubernetes.io/enforce": "restricted"}
     cluster.ask("/api/v1/namespaces", {"metadata": {"name": "shop", "labels": labels}})
-    cluster.ask("/api/v1/namespaces/shop/serviceaccounts", {"metadata": {"name": "default"}})
+    for account in "default", "care":
+        cluster.ask("/api/v1/namespaces/shop/serviceaccounts", {"metadata": {"name": account}})
 
     def admit(template):
         template["metadata"]["generateName"] = "pod-"
         cluster.ask("/api/v1/namespaces/shop/pods?fieldValidation=Strict", template)
 
-    for values, notes in (({}, "port-forward"), (EVERYTHING, "https://desk.example.com/")):
+    # The desk's strategy changes with its database, in both directions.
+    releases = ({}, "port-forward"), (EVERYTHING, "https://desk.example.com/"), ({}, "Back it up")
+    for values, notes in releases:
         install = "upgrade", "--install", "zhenping", CHART, "--namespace=shop"
         assert notes in cluster.helm(*install, values=values)
         # The level is enforced on pods alone, so these are made as a ReplicaSet would make them.
         consumer, desk = json.loads(cluster.ask("/apis/apps/v1/deployments"))["items"]
         admit(consumer["spec"]["template"])
         admit(template := desk["spec"]["template"])
+        assert cluster.ask("/api/v1/namespaces/shop/persistentvolumeclaims/zhenping-desk")
 
     del template["spec"]["containers"][0]["securityContext"]["capabilities"]
     with pytest.raises(HTTPError) as refusal:

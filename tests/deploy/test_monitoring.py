@@ -11,6 +11,7 @@ from tests.consumer.shop import COMPLAINT, Shop, review
 from tests.consumer.test_service import running
 from tests.deploy.chart import CHART, ROOT, run
 from zhenping.spec import Reference
+from zhenping_desk import stream
 
 RULES = yaml.safe_load((CHART / "monitoring/rules.yaml").read_text())["groups"][0]["rules"]
 DASHBOARD = json.loads((CHART / "monitoring/dashboard.json").read_text())
@@ -20,11 +21,14 @@ SCENES = Path(__file__).with_name("rule_scenes.yaml")
 
 def test_the_service_exposes_every_metric_and_label_that_they_name(settings, tmp_path):
     variant(tmp_path / "model", reference=Reference(unknown_word_rate=0, score_shares=(0.1,) * 10))
-    Shop(settings).send(b"not json", *[review(number, COMPLAINT * 50) for number in range(100)])
+    reviews = [review(number, COMPLAINT * 50, created_at="soon") for number in range(100)]
+    Shop(settings).send(b"not json", *reviews)
     with running(tmp_path / "log", model=tmp_path / "model") as (_, probe):
-        last = "zhenping_drift_limit{", "zhenping_dead_letters_total{", "zhenping_flags_total{"
+        last = "zhenping_drift_limit{", "zhenping_dead_letters_total{", "zhenping_fields_total{"
         wait_until(lambda: all(name in probe("/metrics")[1] for name in last), "the metrics")
         families = text_string_to_metric_families(probe("/metrics")[1])
+    # test_pod.py finds the desk's two on a running desk.
+    families = [*families, *stream.UP.collect(), *stream.claim.LAG.collect()]
     samples = [sample for family in families for sample in family.samples]
 
     for query in QUERIES + [rule["expr"] for rule in RULES] + [json.dumps(DASHBOARD["templating"])]:

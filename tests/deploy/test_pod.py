@@ -119,6 +119,10 @@ def pod(bwrap, image, service_env, tmp_path):
     def pod(role, values=None, **settings):
         given = {name: value for name, value in service_env.items() if "PROBE" not in name}
         objects = render({"settings": given | settings} | (values or {}))
+        if themes := objects.get(("ConfigMap", "themes")):
+            (tmp_path / "themes").mkdir()
+            for name, text in themes["data"].items():
+                (tmp_path / "themes" / name).write_text(text, "utf-8")
         return Pod(pod_of(objects, role), bwrap, image, tmp_path)
 
     return pod
@@ -134,40 +138,58 @@ def test_the_image_has_no_training_libraries_and_any_user_can_read_it(image):
 def test_the_consumer_scores_from_a_volume_and_stays_ready_without_redis(pod, settings, tmp_path):
     model = variant(tmp_path / "models/current", **GLOOMY)
     with Redis(tmp_path) as redis:
-        volume = {"model": {"volume": {"persistentVolumeClaim": {"claimName": "models"}}}}
+        values = {"model": {"volume": {"persistentVolumeClaim": {"claimName": "models"}}}}
+        values["themes"] = '[watch]\nwords = ["包装严实"]'
         shop = Shop(settings, redis_url=redis.url)
         shop.send(review("r1"))
-        with pod("consumer", volume, ZHENPING_REDIS_URL=redis.url).running() as consumer:
+        with pod("consumer", values, ZHENPING_REDIS_URL=redis.url).running() as consumer:
             assert consumer.exec("id", "-u").stdout == b"10001\n"
-            places = "/", "/usr", "/dev/shm", "/models", sys.base_prefix, "/tmp"
+            places = "/", "/usr", "/dev/shm", "/models", "/themes", sys.base_prefix, "/tmp"
             written = [at for at in places if not consumer.exec("touch", f"{at}/new").returncode]
             assert written == ["/tmp"]
-            assert [alert.model for alert in wait_until(shop.alerts, "the alert")] == [model]
+            [alert] = wait_until(shop.alerts, "the alert")
+            assert (alert.model, alert.level) == (model, "urgent")
 
             redis.stop()
             wait_until(lambda: "copier: " in consumer.get("/readyz")[1], "/readyz to say why")
             assert consumer.passes("readinessProbe")
             assert consumer.passes("livenessProbe")
-            assert "zhenping_copier_up 0.0" in consumer.get("/metrics")[1]
+            metrics = consumer.get("/metrics")[1]
+            assert "zhenping_copier_up 0.0" in metrics
+            assert "zhenping_store_up" not in metrics
 
 
-def test_without_sign_in_the_desk_answers_only_inside_its_pod(pod, settings):
+def test_by_default_the_desk_answers_only_inside_its_pod_and_writes_its_volume(
+    pod, settings, tmp_path
+):
     Shop(settings).send()
     with pod("desk").running() as desk, pytest.raises(OSError, match="refused"):
         desk.get("/livez")
+    assert (tmp_path / "data/zhenping.db").stat().st_size
 
 
-def test_with_sign_in_the_desk_answers_its_ingress(pod, settings, tmp_path):
+def test_with_sign_in_the_desk_on_postgresql_answers_its_ingress_and_prometheus(
+    pod, settings, postgres_url, tmp_path
+):
     shop = Shop(settings)
     shop.send(review("r1", COMPLAINT))
     shop.consume()
     (tmp_path / "secrets").mkdir()
     (tmp_path / "secrets/ZHENPING_DESK_TOKENS_FILE").write_text(json.dumps({"care": TOKEN}))
+    (tmp_path / "secrets/ZHENPING_DATABASE_URL_FILE").write_text(postgres_url)
     values = {
-        "secrets": {"ZHENPING_DESK_TOKENS_FILE": {"name": "desk", "key": "tokens"}},
+        "secrets": {
+            "ZHENPING_DESK_TOKENS_FILE": {"name": "desk", "key": "tokens"},
+            "ZHENPING_DATABASE_URL_FILE": {"name": "postgres", "key": "url"},
+        },
         "ingress": {"enabled": True, "host": "desk.example.com"},
     }
     with pod("desk", values).running() as desk:
         assert desk.get("/api/alerts", Host="desk.example.com")[0] == 401
-        answer = desk.get("/api/alerts", Host="desk.example.com", Authorization=f"Bearer {TOKEN}")
-        assert COMPLAINT in answer[1]
+        headers = {"Host": "desk.example.com", "Authorization": f"Bearer {TOKEN}"}
+        wait_until(lambda: COMPLAINT in desk.get("/api/alerts", **headers)[1], "the alert")
+        wait_until(lambda: "zhenping_store_lag 0.0" in desk.get("/metrics")[1], "no lag")
+        metrics = desk.get("/metrics")[1]
+        assert "zhenping_store_up 1.0" in metrics
+        # It would stay at 0, and raise the consumer's alarm.
+        assert "zhenping_scoring_up" not in metrics

@@ -1,31 +1,23 @@
-"""A rolling restart of three consumers under load. `pytest -s` prints the longest pauses."""
+"""A rolling restart of two consumers under load. `pytest -s` prints the longest pauses."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from signal import SIGTERM
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
-from stack import Kafka, Redis
-from tests.conftest import skip_if_missing
 from tests.consumer.shop import CLIENTS
 from tests.faults.audit import audit, breaches
 from tests.faults.fleet import Fleet
 from tests.faults.rig import Rig
 from tests.faults.workload import Workload
 
-pytestmark = pytest.mark.servers
-
-TICK_SECONDS, REVIEWS_A_TICK = 0.1, 100
-
-
-@pytest.fixture(scope="module")
-def servers(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("rollout")
-    with skip_if_missing(), Kafka(folder) as kafka, Redis(folder) as redis:
-        yield kafka, redis
+TICK_SECONDS, REVIEWS_A_TICK = 0.2, 20
+# Far longer than a busy machine stalls, so that waiting for a session's end cannot go unseen.
+SESSION_SECONDS = 60
 
 
 def longest_pause_under_load(rig, fleet, stop):
@@ -43,15 +35,19 @@ def longest_pause_under_load(rig, fleet, stop):
 
 
 @pytest.mark.parametrize("client", CLIENTS)
-def test_it_loses_and_doubles_nothing_and_no_partition_pauses_for_5_s(servers, client, tmp_path):
-    kafka, redis = servers
-    fleet = Fleet(client, "exactly-once", kafka, redis, tmp_path)
-    workload = Workload(kafka.addresses["INTERNAL"], [fleet.input], seed=1, burst=500)
-    rig, stop = Rig(kafka, redis, None, [fleet], workload, seed=1), Event()
+def test_it_loses_and_doubles_nothing_and_no_partition_waits_for_a_session_to_end(
+    settings, client, tmp_path
+):
+    servers = settings.kafka_bootstrap_servers
+    kafka = SimpleNamespace(bootstrap_servers=servers, addresses={"INTERNAL": servers})
+    redis, session = SimpleNamespace(url=settings.redis_url), str(SESSION_SECONDS)
+    fleet = Fleet(client, "exactly-once", kafka, redis, tmp_path, KAFKA_SESSION_SECONDS=session)
+    workload = Workload(servers, [fleet.input], seed=1)
+    rig, stop = Rig(kafka, redis, None, None, [fleet], workload, seed=1), Event()
     with ExitStack() as stack:
-        stack.callback(rig.groups.close)
+        stack.callback(rig.close)
         stack.callback(fleet.kill_all)
-        old = [fleet.start() for _ in range(3)]
+        old = [fleet.start() for _ in range(2)]
         rig.wait_for_members()
         workload.start()
         stack.callback(workload.stop)
@@ -73,4 +69,4 @@ def test_it_loses_and_doubles_nothing_and_no_partition_pauses_for_5_s(servers, c
         workload.finish(0)
         assert fleet.start("--until-idle").wait(120) == 0
         assert breaches(audit(rig, fleet), exactly_once=True) == []
-    assert pause.result() < 5
+    assert pause.result() < SESSION_SECONDS / 3

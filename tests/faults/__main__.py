@@ -8,10 +8,10 @@ import tempfile
 from pathlib import Path
 
 from tests.faults.audit import breaches
-from tests.faults.faults import FAULTS, QUICK_FAULTS
+from tests.faults.faults import BROKER_FAULTS, FAULTS, QUICK_FAULTS
 from tests.faults.suite import RECOVERY_SECONDS, run
 
-ROUND = FAULTS + 2 * QUICK_FAULTS
+ROUND = FAULTS + BROKER_FAULTS + 2 * QUICK_FAULTS
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--reviews", type=int, default=250_000, help="for each of the four groups")
@@ -29,7 +29,7 @@ failed = max(recoveries) > RECOVERY_SECONDS
 print(f"{len(faults)} faults. The slowest recovery from a kill took {max(recoveries):.1f} s.")
 for fleet, tallies in results.items():
     for name, tally in tallies.items():
-        print(f"{fleet.name:28}{name:14}{tally}")
+        print(f"{fleet.way:28}{name:14}{tally}")
     failed |= bool(breaches(tallies, fleet.exactly_once))
 if failed:
     sys.exit("FAILED")

@@ -2,14 +2,16 @@
 
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from types import SimpleNamespace
 
 import orjson
 from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 
+from stack import wait_until
 from zhenping_alerts import AlertClient
+from zhenping_desk.server import running_desk
 from zhenping_desk.stream.positions import stored_position
 from zhenping_store import CaseSelection, Selection, Store, StoreSettings
 
@@ -60,6 +62,16 @@ def audit(rig, fleet):
         "alerts": Tally.of(complaints, [n for n, _ in _committed(rig, fleet.alerts)]),
         "Redis": Tally.of(standing, stored),
     } | tallies
+
+
+@contextmanager
+def filled_store(shop):
+    """The store, once a desk has read all of a shop's verdicts into it."""
+    settings = shop.settings.model_copy(update={"desk_listen_port": 0})
+    with running_desk(settings), Store(settings) as store:
+        topic = settings.topic_scored
+        wait_until(lambda: has_every_verdict(store, shop.admin, topic), "the store to fill")
+        yield store
 
 
 def has_every_verdict(store, admin, topic):

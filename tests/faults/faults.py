@@ -31,8 +31,9 @@ def kill(rig):
 
 def kill_in_mid_write(rig):
     """The whole group dies as one member sends verdicts, which the broker never gets."""
+    members = [fleet for fleet in rig.fleets for _ in fleet.running]
     _spring(rig, [Trap(PRODUCE, f.scored.encode(), False, f.kill_all) for f in rig.fleets])
-    for fleet in rig.fleets * 2:
+    for fleet in members:
         fleet.start()
 
 
@@ -196,11 +197,10 @@ FAULTS = [
     freeze_past_the_session,
     join_and_leave,
     add_a_partition,
-    restart_a_broker,
-    lose_a_leader,
     refuse_writes,
     redis_down,
     redis_full,
     kill_the_desk,
     crash_the_database,
 ]
+BROKER_FAULTS = [restart_a_broker, lose_a_leader]

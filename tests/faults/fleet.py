@@ -1,6 +1,7 @@
 """One consumer group of `zhenping consume` processes, with topics and a Redis prefix of its own."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -11,7 +12,8 @@ SERVICE = (*ZHENPING, "consume")
 
 class Fleet:
     def __init__(self, client, delivery, kafka, redis, folder, command=SERVICE, **changes):
-        self.name = f"{client}.{delivery}"
+        self.way = f"{client}.{delivery}"
+        self.name = f"{self.way}.{secrets.token_hex(3)}"
         self.exactly_once = delivery == "exactly-once"
         self.input, self.scored, self.alerts, self.dead = (
             f"{self.name}.{role}" for role in ("input", "scored", "alerts", "dead")

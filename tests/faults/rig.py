@@ -31,6 +31,10 @@ class Rig:
             reconnect_backoff_max_ms=500,
         )
 
+    def close(self):
+        self.groups.close()
+        self.admin.close()
+
     def wait(self, condition, what):
         def holds():
             for fleet in self.fleets:
@@ -57,7 +61,7 @@ class Rig:
 
     def members(self, fleet):
         # Every broker is asked, because this client would not notice that a coordinator moved.
-        nodes = range(len(self.kafka.brokers))
+        nodes = range(len(self.servers.split(",")))
         answers = [self.groups.describe_groups([fleet.name], node)[fleet.name] for node in nodes]
         stable = [answer for answer in answers if answer["group_state"] == "Stable"]
         return {member["member_id"] for answer in stable for member in answer["members"]}

@@ -16,6 +16,7 @@ EVERY_WAY = [
     for client in ("kafka-python", "librdkafka")
     for delivery in ("exactly-once", "at-least-once")
 ]
+SHORT_WAYS = [way for way in EVERY_WAY if way != ("kafka-python", "at-least-once")]
 RECOVERY_SECONDS = 20
 # The short form spends most of its time waiting for these.
 HASTY_BROKER = {
@@ -35,6 +36,7 @@ def run(
     *,
     ways=EVERY_WAY,
     brokers=3,
+    members=2,
     command=SERVICE,
     hasty=False,
     desk=True,
@@ -52,12 +54,12 @@ def run(
         fleets = [Fleet(*way, kafka, redis, folder, command, **for_service) for way in ways]
         workload = Workload(kafka.addresses["INTERNAL"], [f.input for f in fleets], seed)
         rig = Rig(kafka, redis, postgres, proxy, fleets, workload, seed)
-        stack.callback(rig.groups.close)
+        stack.callback(rig.close)
         for fleet in fleets:
             stack.callback(fleet.abort_all)
             stack.callback(fleet.kill_desk)
-            fleet.start()
-            fleet.start()
+            for _ in range(members):
+                fleet.start()
         if postgres:
             fleets[-1].start_desk(postgres.url)
         rig.wait_for_members()

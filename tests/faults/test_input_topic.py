@@ -6,7 +6,9 @@ from structlog.testing import capture_logs
 
 from stack import wait_until
 from tests.consumer.shop import CLIENTS, Shop, review
+from tests.faults.audit import filled_store
 from tests.runtime.kafka.topics import Topics
+from zhenping_store import Selection
 
 
 def reviews(prefix, count):
@@ -27,6 +29,8 @@ def test_a_topic_made_anew_under_the_service_is_scored_whole(settings, client):
             expected.extend(f"{name}{number}" for number in range(count))
             wait_until(lambda: len(shop.scored_ids()) >= len(expected), f"the verdicts of {name}")
     assert sorted(shop.scored_ids()) == sorted(expected)
+    with filled_store(shop) as store:
+        assert store.figures.counts(Selection()).reviews == 2350
 
 
 @pytest.mark.parametrize("client", CLIENTS)

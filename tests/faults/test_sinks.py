@@ -5,20 +5,22 @@ import time
 
 import pytest
 from confluent_kafka import Producer
+from prometheus_client import REGISTRY
 from redis import Redis
 
 import stack
 from stack import wait_until
 from tests.conftest import skip_if_missing
+from tests.consumer.bundles import GLOOMY, variant
 from tests.consumer.shop import COMPLAINT, PRAISE, Shop, review
-from tests.faults.audit import has_every_verdict, open_cases
+from tests.faults.audit import filled_store, open_cases
 from tests.runtime.kafka.topics import Topics
+from zhenping import Scorer
 from zhenping_alerts import AlertClient
 from zhenping_alerts.owner import PrefixTaken
 from zhenping_consumer.check import check
 from zhenping_consumer.dead import replay
-from zhenping_desk.server import running_desk
-from zhenping_store import Store
+from zhenping_store import Selection
 
 
 def in_redis(shop):
@@ -30,11 +32,7 @@ def assert_standing(shop, *expected):
     expected = sorted(each if isinstance(each, tuple) else ("", each) for each in expected)
     shop.consume()
     assert in_redis(shop) == expected
-    settings = shop.settings.model_copy(update={"desk_listen_port": 0})
-    with running_desk(settings), Store(settings) as store:
-        wait_until(
-            lambda: has_every_verdict(store, shop.admin, settings.topic_scored), "the store to fill"
-        )
+    with filled_store(shop) as store:
         assert (
             sorted((case.shop_id or "", case.review_id) for case in open_cases(store)) == expected
         )
@@ -124,6 +122,19 @@ def test_a_replay_raises_no_alert_for_a_review_that_has_changed_since(settings):
     assert [record.key for record in shop.records("alerts")] == [b"kept"]
 
 
+def test_history_scored_again_into_the_same_topic_renews_the_store(settings, tmp_path):
+    shop = Shop(settings)
+    shop.send(review("known", COMPLAINT), review("missed"))
+    assert_standing(shop, "known")
+    model = variant(tmp_path, **GLOOMY)
+    shop.change(kafka_group=f"{settings.kafka_group}.2")
+    shop.consume(Scorer(tmp_path))
+    assert_standing(shop, "known", "missed")
+    with filled_store(shop) as store:
+        assert [case.verdict.model for case in open_cases(store)] == [model, model]
+        assert store.figures.counts(Selection()).reviews == 2
+
+
 def test_two_shops_with_the_same_review_ids_have_a_review_each(settings):
     shop = Shop(settings)
     shop.send(*(review(n, COMPLAINT, shop_id=name) for n in (1, 2) for name in "ab"))
@@ -165,7 +176,9 @@ def test_a_redis_that_evicts_makes_the_service_unready_until_it_is_mended(
         shop.send(*(review(number, COMPLAINT) for number in range(2500)))
         with shop.consuming() as health:
             wait_until(lambda: "noeviction" in str(health.why_not_ready()), "the cause")
+            assert REGISTRY.get_sample_value("zhenping_redis_evicting") == 1
             assert hidden or "allkeys-lru" in failures(shop)[0]
             redis.config_set("maxmemory", 0)
             wait_until(lambda: not health.why_not_ready(), "the service")
+        assert REGISTRY.get_sample_value("zhenping_redis_evicting") == 0
         assert len(shop.alerts()) == 2500

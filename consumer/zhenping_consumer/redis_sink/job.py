@@ -13,6 +13,7 @@ from zhenping_alerts.lease import Lease
 from zhenping_alerts.owner import Owner, require_owner
 from zhenping_alerts.progress import reached
 from zhenping_alerts.store import AlertStore, StoreChanged
+from zhenping_consumer import metrics
 from zhenping_consumer.redis_sink.eviction import EvictionWatch
 from zhenping_consumer.redis_sink.sink import RedisSink, end_offsets
 from zhenping_consumer.settings import ConsumerSettings
@@ -110,6 +111,7 @@ class RedisSinkJob:
         self._report(None)
 
     def _report(self, problem: str | None) -> None:
+        metrics.REDIS_EVICTING.set(self._eviction.problem is not None)
         problem = self._eviction.problem or problem
         if problem and problem != self.problem:
             log.warning("copying alerts to Redis is held up", reason=problem)

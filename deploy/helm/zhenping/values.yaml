@@ -7,6 +7,8 @@ image:
   tag: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
+# An account of yours, such as one with an IAM role for Amazon MSK.
+serviceAccountName: ""
 
 # Any setting of docs/settings.md. Maps and lists are passed as JSON.
 settings:
@@ -14,6 +16,7 @@ settings:
   ZHENPING_REDIS_URL: redis://redis:6379/0
 
 # Settings that come from Secrets of yours. One that ends in _FILE is mounted as a file.
+#   ZHENPING_DATABASE_URL: {name: postgres, key: url}
 #   ZHENPING_KAFKA_PASSWORD: {name: kafka-login, key: password}
 #   ZHENPING_KAFKA_CA_FILE: {name: kafka-ca, key: ca.crt}
 #   ZHENPING_DESK_TOKENS: {name: desk-tokens, key: tokens}
@@ -28,6 +31,17 @@ model:
   volume: {}
   # The bundle's folder in that volume, or a link to it.
   path: current
+
+# The text of a themes file: --set-file themes=themes.toml. Pods take a change without a restart.
+themes: ""
+
+# The desk's volume, unless ZHENPING_DATABASE_URL names PostgreSQL. It needs a block device, not NFS.
+sqlite:
+  size: 10Gi
+  # The cluster's default if empty.
+  storageClass: ""
+  # A PersistentVolumeClaim of yours, in place of the two above.
+  existingClaim: ""
 
 consumer:
   enabled: true
@@ -44,6 +58,7 @@ consumer:
 
 desk:
   enabled: true
+  # More than one needs PostgreSQL.
   replicas: 1
   resources:
     requests: {cpu: 250m, memory: 384Mi}
@@ -74,9 +89,9 @@ keda:
   # More replicas than input partitions would idle.
   maxReplicas: 6
   lagPerReplica: 20000
-  # A TriggerAuthentication of yours, for SASL or TLS.
+  # A TriggerAuthentication of yours, for SASL or certificates.
   authentication: ""
-  # Added to the Kafka trigger's metadata, or replacing it.
+  # Added to the Kafka trigger's metadata, or replacing it. An empty value removes a key.
   metadata: {}
 
 monitoring:
@@ -97,8 +112,8 @@ ingress:
 
 networkPolicy:
   enabled: false
-  # The peers that may reach the consumer's metrics, and the desk. Nobody else may.
+  # The peers that may reach the metrics, and the desk. The desk has both on one port.
   metricsFrom: []
   deskFrom: []
-  # Egress rules for Kafka, Redis and webhooks, to which DNS is added. If empty, egress is open.
+  # Egress rules for Kafka, Redis, PostgreSQL and webhooks. DNS is added. If empty, egress is open.
   egress: []

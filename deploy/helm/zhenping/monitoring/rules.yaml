@@ -4,12 +4,13 @@ groups:
     rules:
       - alert: ZhenpingGone
         expr: |
-          group by (namespace, job) (last_over_time(zhenping_scoring_up[1d]))
-            unless group by (namespace, job) (zhenping_scoring_up)
+          group by (namespace, job) (
+            last_over_time(zhenping_scoring_up[1d]) or last_over_time(zhenping_store_up[1d])
+          ) unless group by (namespace, job) (zhenping_scoring_up or zhenping_store_up)
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: No consumer of {{ $labels.job }} answers.
+          summary: No pod of {{ $labels.job }} answers.
 
       - alert: ZhenpingCannotScore
         expr: min by (namespace, job) (zhenping_scoring_up) == 0
@@ -36,6 +37,20 @@ groups:
         annotations:
           summary: The lag of {{ $labels.job }} keeps growing.
 
+      - alert: ZhenpingRecordsLost
+        # A loss that is found at the start comes before the first scrape, unseen by increase().
+        expr: |
+          sum by (namespace, job, topic) (
+            increase(zhenping_lost_records_total[30m]) > 0
+              or (
+                last_over_time(zhenping_lost_records_total[30m])
+                  unless last_over_time(zhenping_lost_records_total[1d] offset 30m)
+              )
+          ) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka removed records of {{ $labels.topic }} before {{ $labels.job }} read them.
+
       - alert: ZhenpingDeadLetters
         # A reason's series begins with its first letter, which increase() cannot see.
         expr: |
@@ -47,6 +62,15 @@ groups:
         annotations:
           summary: "{{ $labels.job }} wrote dead letters for the reason {{ $labels.reason }}."
 
+      - alert: ZhenpingFieldUnreadable
+        expr: |
+          sum by (namespace, job, field) (increase(zhenping_fields_total{outcome="unreadable"}[1h])) >= 5
+            >= 0.9 * sum by (namespace, job, field) (increase(zhenping_fields_total[1h]))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.job }} can hardly ever read {{ $labels.field }}, so its mapping is wrong."
+
       - alert: ZhenpingRedisBehind
         # Alerts that are just passing through make a lag too, so it must be large, or never clear.
         expr: |
@@ -56,7 +80,23 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: The alerts of {{ $labels.job }} wait in Kafka, and staff do not see them.
+          summary: The alerts of {{ $labels.job }} wait in Kafka, and programs do not see them.
+
+      - alert: ZhenpingRedisEvicts
+        expr: max by (namespace, job) (max_over_time(zhenping_redis_evicting[15m])) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: Redis is full, and evicts the alerts of {{ $labels.job }}.
+
+      - alert: ZhenpingStoreBehind
+        expr: |
+          min by (namespace, job) (zhenping_store_up) == 0
+            or max by (namespace, job) (zhenping_store_lag > 20000 and delta(zhenping_store_lag[5m]) >= 0)
+            or max by (namespace, job) (zhenping_store_lag > 0 and resets(zhenping_store_lag[5m]) == 0)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Verdicts wait in Kafka for {{ $labels.job }}, and staff do not see them.
 
       - alert: ZhenpingDrift
         expr: avg by (namespace, job, signal) (avg_over_time(zhenping_drift[15m])) > 0.5
@@ -70,4 +110,4 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.job }} refused the bundle at its model path. A new pod will not start."
+          summary: "{{ $labels.job }} refused its bundle or themes file. A new pod will not start."

@@ -34,3 +34,9 @@ labels:
 {{- if and $value (regexMatch "^ZHENPING_DESK_(TOKENS|USER_HEADER)(_FILE)?$" $name) }}yes{{ end }}
 {{- end }}
 {{- end }}
+
+{{/* Not empty if the values name a database. Otherwise the desk has a SQLite file on a volume. */}}
+{{- define "zhenping.postgresql" -}}
+{{- $secrets := pick .Values.secrets "ZHENPING_DATABASE_URL" "ZHENPING_DATABASE_URL_FILE" }}
+{{- if or $secrets (hasPrefix "postgres" (toString .Values.settings.ZHENPING_DATABASE_URL)) }}yes{{ end }}
+{{- end }}

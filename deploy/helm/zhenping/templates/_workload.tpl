@@ -1,6 +1,7 @@
 {{/*
 A Deployment and its policies. Beside the root and the role, it takes "port", "env" (the settings
-that the chart decides), the probes "live" and "ready", "peers" and perhaps "lifecycle".
+that the chart decides), the probes "live" and "ready", "peers", and perhaps "lifecycle" and
+the "claim" of a SQLite volume.
 */}}
 {{- define "zhenping.workload" -}}
 {{- $values := .root.Values }}
@@ -10,10 +11,13 @@ that the chart decides), the probes "live" and "ready", "peers" and perhaps "lif
 {{- if $values.model.volume }}
 {{- $_ := set $settings "ZHENPING_MODEL" (clean (print "/models/" $values.model.path)) }}
 {{- end }}
+{{- if $values.themes }}
+{{- $_ := set $settings "ZHENPING_THEMES" "/themes/themes.toml" }}
+{{- end }}
 {{- $secrets := deepCopy $values.secrets }}
 {{- $files := dict }}
 {{- range $name := keys $settings $secrets }}
-  {{- if and $isConsumer (regexMatch "^ZHENPING_(DESK|NOTIFY)_" $name) }}
+  {{- if and $isConsumer (regexMatch "^ZHENPING_(DESK|NOTIFY|DATABASE)_" $name) }}
     {{- $_ := unset $settings $name }}
     {{- $_ := unset $secrets $name }}
   {{- else if hasKey $values.secrets $name }}
@@ -35,7 +39,13 @@ spec:
   {{- end }}
   minReadySeconds: 5
   strategy:
+    {{- if .claim }}
+    # A new pod on another node would wait for the volume, and the old one for the new.
+    type: Recreate
+    {{- else }}
+    type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "zhenping.selector" . | nindent 6 }}
@@ -54,10 +64,9 @@ spec:
       terminationGracePeriodSeconds: {{ $own.terminationGracePeriodSeconds }}
       securityContext:
         {{- toYaml $values.podSecurityContext | nindent 8 }}
-      {{- range $key, $value := merge (pick $own "nodeSelector" "tolerations" "affinity") (pick $values "imagePullSecrets") }}
+      {{- range $key, $value := merge (pick $own "nodeSelector" "tolerations" "affinity") (pick $values "imagePullSecrets" "serviceAccountName") }}
       {{- if $value }}
-      {{ $key }}:
-        {{- toYaml $value | nindent 8 }}
+      {{ $key }}: {{ toJson $value }}
       {{- end }}
       {{- end }}
       topologySpreadConstraints:
@@ -107,6 +116,12 @@ spec:
             # Not a subPath, which would never see a flipped link.
             - {name: models, mountPath: /models, readOnly: true}
             {{- end }}
+            {{- if $values.themes }}
+            - {name: themes, mountPath: /themes, readOnly: true}
+            {{- end }}
+            {{- if .claim }}
+            - {name: data, mountPath: /data}
+            {{- end }}
             {{- if $files }}
             - {name: secrets, mountPath: /secrets, readOnly: true}
             {{- end }}
@@ -116,6 +131,14 @@ spec:
         {{- with $values.model.volume }}
         - name: models
           {{- toYaml . | nindent 10 }}
+        {{- end }}
+        {{- if $values.themes }}
+        - name: themes
+          configMap: {name: {{ include "zhenping.name" (dict "root" .root "role" "themes") }}}
+        {{- end }}
+        {{- with .claim }}
+        - name: data
+          persistentVolumeClaim: {claimName: {{ quote . }}}
         {{- end }}
         {{- with $files }}
         - name: secrets

@@ -18,30 +18,4 @@ spec:
     {{- include "zhenping.selector" $consumer | nindent 4 }}
   ports:
     - {name: metrics, port: {{ $consumer.port }}, targetPort: http}
-{{- if .Values.keda.enabled }}
-{{- $settings := .Values.settings }}
-{{- $keda := .Values.keda }}
----
-apiVersion: keda.sh/v1alpha1
-kind: ScaledObject
-metadata:
-  {{- include "zhenping.metadata" $consumer | nindent 2 }}
-spec:
-  scaleTargetRef:
-    name: {{ include "zhenping.name" $consumer }}
-  minReplicaCount: {{ $keda.minReplicas }}
-  maxReplicaCount: {{ $keda.maxReplicas }}
-  triggers:
-    - type: kafka
-      metadata:
-        {{- $trigger := dict "offsetResetPolicy" "earliest" "lagThreshold" (toJson $keda.lagPerReplica) }}
-        {{- $_ := set $trigger "bootstrapServers" $settings.ZHENPING_KAFKA_BOOTSTRAP_SERVERS }}
-        {{- $_ := set $trigger "consumerGroup" ($settings.ZHENPING_KAFKA_GROUP | default "zhenping") }}
-        {{- $_ := set $trigger "topic" ($settings.ZHENPING_TOPIC_INPUT | default "reviews") }}
-        {{- mergeOverwrite $trigger $keda.metadata | toYaml | nindent 8 }}
-      {{- with $keda.authentication }}
-      authenticationRef:
-        name: {{ quote . }}
-      {{- end }}
-{{- end }}
 {{- end }}

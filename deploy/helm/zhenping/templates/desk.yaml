@@ -1,9 +1,13 @@
 {{- if .Values.desk.enabled }}
-{{- $desk := dict "root" . "role" "desk" "port" 8080 "peers" .Values.networkPolicy.deskFrom }}
+{{- $peers := concat .Values.networkPolicy.deskFrom .Values.networkPolicy.metricsFrom }}
+{{- $desk := dict "root" . "role" "desk" "port" 8080 "peers" $peers }}
 {{- $name := include "zhenping.name" $desk }}
 {{- $signIn := include "zhenping.signIn" . }}
 {{- $env := dict "ZHENPING_DESK_LISTEN_PORT" $desk.port }}
-{{- $probe := dict "httpGet" (dict "port" "http" "path" "/livez") }}
+{{- if not (include "zhenping.postgresql" .) }}
+  {{- $_ := set $desk "claim" (.Values.sqlite.existingClaim | default $name) }}
+  {{- $_ := set $env "ZHENPING_DATABASE_URL" "sqlite:////data/zhenping.db" }}
+{{- end }}
 {{- if $signIn }}
   {{- $inNamespace := print $name "." .Release.Namespace }}
   {{- $hosts := list $name $inNamespace (print $inNamespace ".svc") (print $inNamespace ".svc.cluster.local") .Values.ingress.host }}
@@ -12,13 +16,17 @@
   {{- $_ := set $env "ZHENPING_DESK_LISTEN_HOST" "0.0.0.0" }}
   {{- /* Requests keep coming until every proxy has heard that the pod is going. */}}
   {{- $_ := set $desk "lifecycle" (dict "preStop" (dict "exec" (dict "command" (list "sleep" "5")))) }}
-{{- else }}
-  {{- /* The kubelet cannot reach the pod's loopback address. */}}
-  {{- $ask := printf "import http.client as h, sys; c = h.HTTPConnection('127.0.0.1', %d); c.request('GET', '/livez'); sys.exit(c.getresponse().status != 200)" $desk.port }}
-  {{- $probe = dict "exec" (dict "command" (list "python" "-S" "-c" $ask)) }}
 {{- end }}
-{{- /* Ready once live: without Redis it still scores, and its pages say what is wrong. */}}
-{{- include "zhenping.workload" (merge (dict "env" $env "live" $probe "ready" $probe) $desk) }}
+{{- range $probe, $path := dict "live" "/livez" "ready" "/readyz" }}
+  {{- if $signIn }}
+    {{- $_ := set $desk $probe (dict "httpGet" (dict "port" "http" "path" $path)) }}
+  {{- else }}
+    {{- /* The kubelet cannot reach the pod's loopback address. */}}
+    {{- $ask := printf "import http.client as h, sys; c = h.HTTPConnection('127.0.0.1', %d); c.request('GET', '%s'); sys.exit(c.getresponse().status != 200)" $desk.port $path }}
+    {{- $_ := set $desk $probe (dict "exec" (dict "command" (list "python" "-S" "-c" $ask))) }}
+  {{- end }}
+{{- end }}
+{{- include "zhenping.workload" (set $desk "env" $env) }}
 {{- if $signIn }}
 ---
 apiVersion: v1

@@ -8,9 +8,11 @@ metadata:
 spec:
   selector:
     matchLabels:
-      {{- include "zhenping.selector" (dict "root" . "role" "consumer") | nindent 6 }}
+      {{- omit (include "zhenping.selector" $monitoring | fromYaml) "app.kubernetes.io/component" | toYaml | nindent 6 }}
   endpoints:
+    # The consumer's, and the desk's.
     - {port: metrics, interval: 30s}
+    - {port: http, interval: 30s}
 {{- end }}
 {{- if .Values.monitoring.prometheusRule }}
 ---
