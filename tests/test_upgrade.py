@@ -16,6 +16,7 @@ from stack import Server, free_port, wait_until
 from tests.consumer.shop import zhenping
 from tests.desk.rig import Rig, act
 from zhenping_alerts import AlertClient
+from zhenping_alerts.connection import connect
 from zhenping_desk.stream.upgrade import UPGRADE_DUE
 from zhenping_runtime.kafka import Admin, open_producer
 
@@ -49,6 +50,12 @@ def publish(settings, **texts):
         messages.append((settings.topic_input, review_id.encode(), json.dumps(event).encode(), []))
     with closing(open_producer(settings)) as producer:
         producer.write(messages)
+
+
+def redis_keys(settings):
+    with closing(connect(settings)) as redis:
+        keys = redis.keys(f"{settings.redis_prefix}:*")
+    return {key.decode().rpartition(":")[2] for key in keys}
 
 
 def queue(desk):
@@ -102,8 +109,10 @@ def test_alerts_the_backlog_and_all_that_staff_did_are_there_afterwards(
     consume()
     publish(settings, backlog=COMPLAINT, mended=PRAISE, later=f"{COMPLAINT}，还没修")
 
+    assert {"cases", "reviews"} <= redis_keys(settings)
     done = zhenping("consume", "--until-idle")
     assert done.returncode == 0, done.stderr
+    assert redis_keys(settings) == {"alerts", "events", "facets", "meta", "versions"}
     values = {name.removeprefix("ZHENPING_").lower(): v for name, v in service_env.items()}
     with Rig(os.environ["ZHENPING_DATABASE_URL"], **values) as rig:
         desk = rig.open(kafka=True)

@@ -7,7 +7,7 @@ from redis import Redis
 from zhenping_alerts import scripts
 from zhenping_alerts.layout import Keys
 
-_SERVICES = "dingtalk", "wecom", "feishu", "webhook"
+_SERVICES = "dingtalk", "wecom", "feishu", "slack", "webhook"
 
 # KEYS: `layout.Keys`, then the cases. Content that was whole by the old measure is so by the new.
 _DROP_CASES = (
@@ -30,6 +30,8 @@ def drop_the_desks_data(redis: Redis, prefix: str) -> None:
         return
     summaries = "meta", "reviews", "rows", "listings"
     redis.unlink(*(f"{prefix}:{{products}}:{name}" for name in summaries))
+    # The other marks of its notifications expire by themselves.
+    redis.unlink(*(f"{prefix}:{{notify}}:1:{service}:since" for service in _SERVICES))
     if redis.exists(keys.events):
         for service in _SERVICES:
             redis.xgroup_destroy(keys.events, f"notify.{service}")

@@ -157,7 +157,7 @@ def test_a_replaced_writer_can_write_nothing(shop):
 
 
 def test_one_replica_holds_the_lease_until_it_gives_it_up(shop):
-    a, b = (Lease(shop.redis, shop.key("lease"), 60) for _ in "ab")
+    a, b = (Lease(shop.redis, shop.key("lease")) for _ in "ab")
     assert [a.hold(), b.hold(), b.release(), a.hold()] == [True, False, None, True]
     a.release()
     assert b.hold()

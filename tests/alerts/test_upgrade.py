@@ -25,7 +25,8 @@ def as_release_0_1_left_it(shop):
     redis.hset(shop.key("cases"), "r0", "[]")
     redis.zadd(shop.key("facets"), {f"case/claim/{now}/r0": 0})
     redis.hset(f"{shop.settings.redis_prefix}:{{products}}:reviews", "r0", "a text")
-    for group in "care", "notify.wecom":
+    redis.set(f"{shop.settings.redis_prefix}:{{notify}}:1:slack:since", now)
+    for group in "care", "notify.wecom", "notify.slack":
         redis.xgroup_create(shop.key("events"), group, 0)
     meta = {"layout": 1, "topic": "reviews.alerts", "offsets": "[3]", "action_offsets": "[1]"}
     redis.hset(shop.key("meta"), mapping=meta | {"sizes": "3 3 10 3 1", "revision": "x"})
