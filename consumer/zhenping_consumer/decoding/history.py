@@ -21,6 +21,8 @@ from zhenping_consumer.decoding.decoder import Decoder
 from zhenping_runtime.kafka import Partition, Record
 
 LOOK_BACK_RECORDS = 200_000
+# Enough to hold a new row, whose times tell their columns' zones.
+ZONE_RECORDS = 2000
 MAX_BYTES = 256 << 20
 # The scoring loop must come back to Kafka and its probes between stretches of reading.
 TURN_SECONDS = 10
@@ -45,6 +47,7 @@ class History:
         self._decoder, self._log = decoder, log
         self._known: dict[Partition, range] = {}
         self._topic_id: str | None = None
+        self._zones, self._has_learnt_zones = decoder.mapping.zones, False
         self._versions = sqlite3.connect("", check_same_thread=False)
         self._versions.executescript(
             "PRAGMA journal_mode = OFF;"
@@ -61,13 +64,31 @@ class History:
         if self._known:
             self._follow(record, topic_id)
         try:
-            return self._decoder.decode(record.key, record.value, record.headers)
+            changes = self._decoder.decode(record.key, record.value, record.headers)
         except PartialRowError:
-            self._topic_id = topic_id
+            changes = self._decode_completed(record, topic_id)
+        if self._zones.has_guessed and not self._has_learnt_zones:
+            self._learn_zones(record)
+            return self.decode(record, topic_id)
+        return changes
+
+    def _decode_completed(self, record: Record, topic_id: str | None) -> list[Change]:
+        self._topic_id = topic_id
         self._catch_up(record)
         self._follow(record, topic_id)
         events = self._decoder.events(record.key, record.value, record.headers)
         return self._decoder.changes([e and self._completed(e, record) for e in events])
+
+    def _learn_zones(self, record: Record) -> None:
+        """Once after a start, from the rows that the last process had learnt them from."""
+        where = record.topic, record.partition
+        first = max(self._log.start(where), record.offset - ZONE_RECORDS)
+        for records in self._log.read(where, range(first, record.offset)):
+            for earlier in records:
+                with suppress(InvalidRecordError):
+                    events = self._decoder.events(earlier.key, earlier.value, earlier.headers)
+                    self._decoder.changes(events)
+        self._has_learnt_zones = True
 
     def _follow(self, record: Record, topic_id: str | None) -> None:
         if topic_id != self._topic_id:

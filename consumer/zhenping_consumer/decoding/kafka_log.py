@@ -23,4 +23,9 @@ class KafkaLog:
             return admin.start_offsets(where[0]).get(where, 0)
 
     def read(self, where: Partition, offsets: range) -> Iterable[list[Record]]:
-        return read(self._settings, {where: offsets} if offsets else {})
+        if not offsets:
+            return ()
+        # A dead letter's offset may be of an earlier topic, and lie past this one's end.
+        with closing(Admin(self._settings)) as admin:
+            end = admin.end_offsets(where[0]).get(where, 0)
+        return read(self._settings, {where: offsets} if offsets.stop <= end else {})

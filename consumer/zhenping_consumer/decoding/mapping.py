@@ -25,7 +25,7 @@ class Mapping:
     """Applies the field mapping, the rating map, the row filter and the pass-through list."""
 
     def __init__(self, settings: InputSettings, columns: Columns) -> None:
-        self._columns, self._zones = columns, Zones(settings)
+        self._columns, self.zones = columns, Zones(settings)
         self._paths: dict[str, str] = {n: settings.path(n) for n in FIELD_NAMES}
         self._plain = [(name, path) for name, path in self._paths.items() if "." not in path]
         self._nested = [(name, getter(path)) for name, path in self._paths.items() if "." in path]
@@ -149,7 +149,7 @@ class Mapping:
             review: Review = self._validate(values, context=self._context)
         except ValidationError as error:
             raise self._invalid(error) from None
-        self._zones.settle(review, event, is_deleted)
+        self.zones.settle(review, event, is_deleted)
         return review
 
     def _written(self, values: Row, row: Row, event: RowEvent) -> Change:

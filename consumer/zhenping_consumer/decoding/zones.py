@@ -22,6 +22,8 @@ class Zones:
     def __init__(self, settings: InputSettings) -> None:
         self._zone, self._stated = settings.time_zone, settings.utc_fields
         self._votes: Counter[str] = Counter()
+        self.has_guessed = False
+        """Whether a time was read with no vote on its column."""
 
     def settle(self, review: Review, event: RowEvent, is_deleted: bool) -> None:
         if event.seconds is None and not self._stated:
@@ -36,6 +38,7 @@ class Zones:
                 votes += abs(in_utc.timestamp() - event.seconds) < _NEAR_SECONDS
                 votes -= abs(time.timestamp() - event.seconds) < _NEAR_SECONDS
                 self._votes[field] = max(-_MOST_VOTES, min(votes, _MOST_VOTES))
+            self.has_guessed |= self._stated is None and not self._votes[field]
             if self._votes[field] > 0 if self._stated is None else field in self._stated:
                 setattr(review, field, in_utc)
             elif is_deleted and self._stated is None and not self._votes[field]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import chain
 
+import structlog
+
 from zhenping_alerts.known import Namesakes
 from zhenping_alerts.store import AlertStore, Entry
 from zhenping_consumer.alert_records import Cleared, ClearedReview
@@ -14,6 +16,8 @@ from zhenping_schemas.versions import ReviewKey, Source
 
 Found = list[tuple[Withdrawal, Source]]
 
+log = structlog.get_logger()
+
 
 def of_stored_alerts(batches: Sequence[Cleared], store: AlertStore) -> Found:
     known = store.known(list(chain.from_iterable(each.review_ids for each in batches)))
@@ -21,6 +25,12 @@ def of_stored_alerts(batches: Sequence[Cleared], store: AlertStore) -> Found:
     for review in chain.from_iterable(each.reviews(known) for each in batches if known):
         namesakes = known[review.review_id]
         shop = namesakes.shop_of(review.shop_id, any_shop=review.any_shop)
+        if shop is None and review.any_shop and any(each.digest for each in namesakes.values()):
+            log.warning(
+                "a delete names no shop, and several have its review id, so no alert ends. "
+                "Put the shop into the records' keys, or log whole rows",
+                review_id=review.review_id,
+            )
         if shop is not None and namesakes[shop].digest:
             key = ReviewKey(shop, review.review_id)
             if review.version.is_after((latest.get(key) or namesakes[shop]).version):

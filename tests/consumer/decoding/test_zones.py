@@ -18,6 +18,15 @@ def test_each_column_is_in_the_zone_that_puts_a_new_row_beside_its_event():
         assert review.created_at.timestamp() == review.updated_at.timestamp() == NOW
 
 
+def test_after_a_restart_an_edit_is_read_as_it_was_before_and_it_looks_back_once():
+    topic = Topic(input_format="maxwell")
+    send(topic, "insert", NOW, created_at=IN_UTC)
+    topic.restart()
+    for _ in range(2):
+        edit = send(topic, "update", NOW + TWO_DAYS, created_at=IN_UTC)
+        assert (edit.created_at.timestamp(), topic.records_read) == (NOW, 1)
+
+
 def test_a_row_that_comes_eight_hours_late_does_not_move_its_column():
     topic = Topic(input_format="maxwell")
     assert (

@@ -3,6 +3,7 @@
 import pytest
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewPartitions
+from structlog.testing import capture_logs
 
 from stack import wait_until
 from tests.alerts.samples import summary
@@ -244,8 +245,10 @@ def test_a_delete_that_knows_no_shop_ends_the_only_alert_with_its_id(service):
         ("1", COMPLAINT, a), ("2", COMPLAINT, a), ("2", COMPLAINT, b), ("3", COMPLAINT, a)
     )
     service.settle()
-    service.score(("1", DELETED), ("2", DELETED), ("3", PRAISE), ("3", PRAISE, b))
-    service.settle()
+    with capture_logs() as lines:
+        service.score(("1", DELETED), ("2", DELETED), ("3", PRAISE), ("3", PRAISE, b))
+        service.settle()
+    assert {line["review_id"] for line in lines if "names no shop" in line["event"]} == {"2"}
     assert service.ids() == ["2", "2", "3"]
 
 
