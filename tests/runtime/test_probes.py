@@ -8,7 +8,7 @@ from prometheus_client.metrics import MetricWrapperBase
 
 from zhenping_cli.settings import Settings
 from zhenping_consumer import metrics
-from zhenping_desk.stream import claim
+from zhenping_desk import stream
 from zhenping_runtime import metrics as shared
 from zhenping_runtime.probes import Health, serve_probes
 from zhenping_runtime.settings import SettingsError
@@ -43,7 +43,7 @@ def test_the_docs_list_every_metric():
     listed = re.findall(r"`(zhenping_\w+?)(?:_total|_info)?[`{]", page)
     declared = [
         each
-        for module in (metrics, shared, claim)
+        for module in (metrics, shared, stream, stream.claim)
         for each in vars(module).values()
         if isinstance(each, MetricWrapperBase)
     ]
