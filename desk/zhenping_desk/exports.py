@@ -9,7 +9,7 @@ import orjson
 from fastapi.responses import StreamingResponse
 
 from zhenping_desk.escapes import unescaped
-from zhenping_desk.masking import masked, masked_case
+from zhenping_desk.masking import masked, shown_case
 from zhenping_files.spreadsheet import csv_header, csv_rows
 from zhenping_store import Case, Label
 
@@ -29,7 +29,7 @@ REVIEW_COLUMNS = (
 
 
 def queue_csv(pages: Iterable[list[Case]], zone: tzinfo) -> StreamingResponse:
-    rows = (csv_rows(_case_cells(masked_case(case, None), zone) for case in page) for page in pages)
+    rows = (csv_rows(_case_cells(shown_case(case, None), zone) for case in page) for page in pages)
     return _download("alerts.csv", "text/csv", rows, csv_header(_CASE_COLUMNS))
 
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
+from zhenping_desk.problems import Problem
 from zhenping_schemas import Aspect
-from zhenping_store import CaseSelection, Selection, reviews
+from zhenping_store import CaseSelection, Selection, Store, reviews
 from zhenping_store.cases import queue
 from zhenping_store.cases.case import STATUSES, UNFINISHED, Severity, Status
 from zhenping_store.products import ProductOrder
@@ -79,3 +80,10 @@ class ProductRequest(Scope):
     order: ProductOrder = "reviews"
     limit: Limit = 50
     offset: Annotated[int, Field(ge=0, le=10**9)] = 0
+
+
+def require_product(store: Store, product_id: str, shop_id: str | None) -> None:
+    """A product with no reviews in a period has empty figures. One with none at all is a slip."""
+    its = Selection().but(product_id=product_id, shop_id=shop_id)
+    if not store.products.page(its, limit=1).total:
+        raise Problem(404, "no_such_product")

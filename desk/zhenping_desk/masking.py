@@ -1,16 +1,13 @@
 """Masks buyers' phone numbers and street addresses. A text keeps its length, so spans hold."""
 
 import re
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from zhenping.evidence import alert_of
+from zhenping_desk.escapes import Judged, unescaped_verdict
 from zhenping_desk.phones import without_phones
 from zhenping_schemas import Alert, Verdict
-
-if TYPE_CHECKING:
-    from zhenping_store import Case
-
-Judged = TypeVar("Judged", bound=Verdict)
+from zhenping_store import Case
 
 _NAME = r"[一-鿿]"
 _NUMBER = r" ?(?:[A-Za-z]?\d{1,4}(?:-\d{1,4}){0,2}|[一二三四五六七八九十]{1,3}|[A-Z]) ?"
@@ -64,7 +61,7 @@ def masked_verdict(verdict: Judged) -> Judged:
     return copy
 
 
-def masked_case(case: "Case", reader: str | None) -> "Case":
+def masked_case(case: Case, reader: str | None) -> Case:
     """Whoever holds a case needs the number to call, and sees it whole."""
     if case.status == "claimed" and case.assignee == reader:
         return case
@@ -74,6 +71,17 @@ def masked_case(case: "Case", reader: str | None) -> "Case":
         "history": [s.model_copy(update={"note": masked_cell(s.note)}) for s in case.history],
     }
     return case.model_copy(update=changes)
+
+
+def shown(verdict: Verdict) -> Verdict:
+    """As people read it. Programs get a text's escapes as the shop sent them."""
+    return masked_verdict(unescaped_verdict(verdict))
+
+
+def shown_case(case: Case, reader: str | None) -> Case:
+    texts = {name: getattr(case, name) for name in ("alert", "verdict")}
+    plain = {name: unescaped_verdict(each) for name, each in texts.items() if each}
+    return masked_case(case.model_copy(update=plain), reader)
 
 
 def _without_addresses(text: str) -> str:

@@ -7,13 +7,14 @@ from itertools import chain
 
 from zhenping.themes import Themes
 from zhenping_desk.findings import findings_of, periods
-from zhenping_desk.pages.quoting import Quote, excerpt, shown
+from zhenping_desk.masking import shown
+from zhenping_desk.pages.quoting import Quote, excerpt
 from zhenping_desk.pages.rendering import Language, render
 from zhenping_desk.pages.tables import changes_of, product_rows, spike_rows
 from zhenping_schemas import Verdict
 from zhenping_schemas.errors import ZhenpingError
 from zhenping_store import CaseSelection, Selection, Store
-from zhenping_store.cases.case import SEVERITIES
+from zhenping_store.cases.case import SEVERITIES, UNFINISHED
 
 _THEMES = 15
 _SPIKES = 3
@@ -66,7 +67,8 @@ def _alerts(store: Store, selection: Selection) -> Iterator[Verdict]:
     """The urgent ones first, and then in the order of the desk's call list."""
     start, end, zone = selection.start, selection.end, store.settings.time_zone
     for severity in SEVERITIES:
-        for case in chain.from_iterable(store.cases.scan(CaseSelection(severity=severity), "call")):
+        pages = store.cases.scan(CaseSelection(UNFINISHED, severity=severity), "call")
+        for case in chain.from_iterable(pages):
             if not (case.alert and case.verdict):
                 continue
             written = case.verdict.created_at

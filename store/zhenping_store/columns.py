@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import get_args
 
 from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
 from sqlalchemy.types import TypeEngine
 
 from zhenping_schemas import Aspect
+from zhenping_schemas.complaints import ASPECTS
 
-ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 ASPECT_BIT = {aspect: 1 << place for place, aspect in enumerate(ASPECTS)}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)

@@ -30,7 +30,8 @@ class Reviews:
 
     def get(self, review_id: str, shop_id: str | None = None) -> Verdict | None:
         with self._database.reading() as connection:
-            return stored_verdict(connection, review_id, shop_id)
+            body = stored_body(connection, review_id, shop_id)
+        return Verdict.model_validate_json(body) if body else None
 
     def page(
         self,
@@ -122,10 +123,9 @@ class Reviews:
         return [bodies[number] for number in ids if number in bodies], cursor
 
 
-def stored_verdict(connection: Connection, review_id: str, shop_id: str | None) -> Verdict | None:
-    body = connection.scalar(
+def stored_body(connection: Connection, review_id: str, shop_id: str | None) -> bytes | None:
+    return connection.scalar(
         select(verdicts.c.json)
         .join_from(reviews, verdicts, reviews.c.id == verdicts.c.id)
         .where(reviews.c.review_id == review_id, reviews.c.shop_id == (shop_id or ""))
     )
-    return Verdict.model_validate_json(body) if body else None

@@ -8,6 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from pydantic import ValidationError
+from sqlalchemy import inspect
 
 from stack import free_port
 from tests.store.verdicts import complaint, deletion, on, verdict
@@ -23,9 +24,15 @@ def test_the_migrations_make_the_tables_that_the_code_expects(store):
         return not (name or "").startswith(("review_search", "zhenping_version"))
 
     with store.database.reading() as connection:
-        options = {"include_name": is_declared, "compare_type": False}
+        options = {"include_name": is_declared, "compare_type": True}
         context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, metadata) == []
+        # Alembic compares no primary keys, and rows are appended by the order of their columns.
+        stored = inspect(connection)
+        for name, table in metadata.tables.items():
+            assert [each["name"] for each in stored.get_columns(name)] == table.c.keys()
+            key = stored.get_pk_constraint(name)["constrained_columns"]
+            assert key == table.primary_key.columns.keys()
 
 
 def test_replicas_may_start_together_on_an_empty_database(database_url):

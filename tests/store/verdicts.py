@@ -1,4 +1,4 @@
-"""Verdicts written out by hand, so that no test of the store depends on the model."""
+"""Verdicts written out in full, so that no test of the store depends on the model."""
 
 from datetime import UTC, datetime
 

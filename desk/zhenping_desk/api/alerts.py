@@ -77,7 +77,7 @@ def stats(desk: Desk, selection: CaseSelection) -> Stats:
     confirmed, dismissed = count(CaseSelection(("resolved", "dismissed"))).values()
     return Stats(
         alerts=count(selection._replace(statuses=STATUSES, overdue=False)),
-        overdue=sum(count(selection._replace(statuses=UNFINISHED, overdue=True)).values()),
+        overdue=desk.store.cases.total(selection._replace(statuses=UNFINISHED, overdue=True)),
         confirmed=confirmed,
         dismissed=dismissed,
         confirmed_share=confirmed / (confirmed + dismissed) if confirmed or dismissed else None,

@@ -74,7 +74,7 @@ def weekly_of(store: Store, themes: Themes, day: date) -> Weekly | None:
     steady = [each for each in found.themes if each.reviews and not each.movement]
     waiting = CaseSelection(UNFINISHED, backlog=False)
     cases = {
-        "closed": sum(each.closed for each in store.team.work(start, end)),
+        "closed": store.team.work_in_all(start, end).closed,
         "waiting": store.cases.total(waiting),
         "overdue": store.cases.total(waiting._replace(overdue=True)),
     }

@@ -9,9 +9,8 @@ from pydantic import Field
 from zhenping_desk import acting
 from zhenping_desk.access import EVERYONE_ELSE, GUEST, Person, SignedIn, role_of, roster
 from zhenping_desk.desk import Desk, TheDesk
-from zhenping_desk.escapes import unescaped_verdict
 from zhenping_desk.filters import FromAForm
-from zhenping_desk.masking import masked_case
+from zhenping_desk.masking import shown_case
 from zhenping_desk.pages.visits import OurPage, show
 from zhenping_desk.problems import Problem
 from zhenping_store import Case
@@ -29,12 +28,6 @@ class _Step(FromAForm, acting.Remarks):
     next: OurPage = "/"
     whole: bool = False
     in_place: Annotated[bool, Field(description="The script asks for the card alone.")] = False
-
-
-def as_shown(case: Case, reader: str) -> Case:
-    texts = {name: getattr(case, name) for name in ("alert", "verdict")}
-    plain = {name: unescaped_verdict(each) for name, each in texts.items() if each}
-    return masked_case(case.model_copy(update=plain), reader)
 
 
 def assignable(desk: Desk) -> dict[str, Any]:
@@ -55,7 +48,7 @@ def assignable(desk: Desk) -> dict[str, Any]:
 def by_review(
     request: Request, desk: TheDesk, person: Person, id: str, shop_id: str | None = None
 ) -> Response:
-    case = as_shown(acting.case_of(desk.store, id, shop_id), person)
+    case = shown_case(acting.case_of(desk.store, id, shop_id), person)
     return show(request, "alert.html", case=case, **assignable(desk))
 
 
@@ -63,7 +56,7 @@ def by_review(
 def by_number(request: Request, desk: TheDesk, person: Person, number: Number) -> Response:
     if not (case := desk.store.cases.get(number)):
         raise Problem(404, "no_such_alert")
-    return show(request, "alert.html", case=as_shown(case, person), **assignable(desk))
+    return show(request, "alert.html", case=shown_case(case, person), **assignable(desk))
 
 
 @router.get("/card")
@@ -101,7 +94,7 @@ def _card(
     whole: bool,
     problem: Problem | None = None,
 ) -> Response:
-    shown = case and as_shown(case, reader)
+    shown = case and shown_case(case, reader)
     status = problem.status if problem else 200
     return show(
         request, "card.html", status, case=shown, whole=whole, problem=problem, **assignable(desk)

@@ -1,7 +1,7 @@
 """Labels from the desk's readers: those that `zhenping label` asks for, and corrections."""
 
 from hashlib import sha256
-from typing import Annotated, get_args
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
@@ -14,10 +14,9 @@ from zhenping_desk.pages.rendering import link
 from zhenping_desk.pages.visits import OurPage, show
 from zhenping_desk.problems import Problem
 from zhenping_schemas import Level, Topic, Verdict
+from zhenping_schemas.complaints import LEVELS, TOPICS
 from zhenping_store import Label, Store
 
-LEVELS: tuple[Level, ...] = get_args(Level)
-TOPICS: tuple[Topic, ...] = get_args(Topic)
 # While someone reads a review, colleagues are given others.
 _READING_SECONDS = 300
 _SKIPPED_SECONDS = 3600

@@ -6,11 +6,13 @@ from fastapi import APIRouter, Query, Request, Response
 
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.findings import findings_of
-from zhenping_desk.pages.quoting import excerpt, shown, whole_reviews
+from zhenping_desk.findings.picks import best_reviews, pain_points
+from zhenping_desk.masking import shown
+from zhenping_desk.pages.quoting import excerpt
 from zhenping_desk.pages.scope import View, scope_values
 from zhenping_desk.pages.tables import changes_of, product_rows, spike_rows
 from zhenping_desk.pages.visits import show
-from zhenping_desk.summary.sayings import best_reviews, pain_points
+from zhenping_schemas import Verdict
 from zhenping_store import CaseSelection, Selection, Store
 from zhenping_store.cases.case import UNFINISHED
 from zhenping_store.selection import Name
@@ -51,9 +53,13 @@ def overview(request: Request, desk: TheDesk, view: Annotated[_OfProduct, Query(
         products=product_rows(store, selection, products),
         variants=[(name, counts) for name, counts in variants if counts.reviews],
         praises=store.mentions.counts("praise", selection),
-        pain_points=whole_reviews(store, pain_points(store, selection)[:_REVIEWS]),
-        best_reviews=whole_reviews(store, best_reviews(store, selection)[:_REVIEWS]),
+        pain_points=list(map(_card, pain_points(store, selection, _REVIEWS))),
+        best_reviews=list(map(_card, best_reviews(store, selection, _REVIEWS))),
     )
+
+
+def _card(verdict: dict[str, Any]) -> Verdict:
+    return shown(Verdict.model_validate(verdict))
 
 
 def _calls(store: Store, selection: Selection) -> dict[str, Any]:
@@ -65,7 +71,7 @@ def _calls(store: Store, selection: Selection) -> dict[str, Any]:
         "waiting": waiting,
         "backlog": waiting._replace(backlog=True),
     }
-    counts = {name: sum(store.cases.count(cases).values()) for name, cases in kinds.items()}
+    counts = {name: store.cases.total(cases) for name, cases in kinds.items()}
     first = store.cases.page(
         kinds["waiting" if counts["waiting"] else "backlog"], "call", _FIRST_CALLS
     )

@@ -1,6 +1,6 @@
 """The call list, and what has changed since a browser loaded it."""
 
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
@@ -8,10 +8,11 @@ from pydantic import Field
 from zhenping_desk.access import Person
 from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.filters import Filters, PageRequest
-from zhenping_desk.pages.cases import Number, as_shown, assignable
+from zhenping_desk.masking import shown_case
+from zhenping_desk.pages.cases import Number, assignable
 from zhenping_desk.pages.rendering import link
 from zhenping_desk.pages.visits import show
-from zhenping_schemas import Aspect
+from zhenping_schemas.complaints import ASPECTS
 from zhenping_store import Selection
 from zhenping_store.cases.case import STATUSES
 from zhenping_store.cases.queue import CaseOrder
@@ -49,13 +50,13 @@ def queue(
         "queue.html",
         asked=asked,
         chosen=_in_an_address(asked.model_dump(exclude_defaults=True, exclude={"cursor"})),
-        cases=[as_shown(case, person) for case in page.alerts],
+        cases=[shown_case(case, person) for case in page.alerts],
         cursor=page.cursor,
         turn=turn if page.cursor or asked.cursor else None,
         tiles=_tiles(desk, asked, person),
         is_new_desk=not page.alerts and not store.figures.counts(Selection()).reviews,
         shops=store.figures.shops(),
-        aspects=get_args(Aspect),
+        aspects=ASPECTS,
         statuses=STATUSES,
         **assignable(desk),
     )
@@ -72,7 +73,7 @@ def changes(
     return show(
         request,
         "changes.html",
-        cases=[as_shown(case, person) for case in cases.numbered(page.shown)],
+        cases=[shown_case(case, person) for case in cases.numbered(page.shown)],
         whole=page.whole,
         new=new,
         urgent=cases.total(unseen._replace(severity="high")) if may_be_urgent else 0,

@@ -1,13 +1,10 @@
-"""Buyers' words as the pages and the report show them: readable, masked and marked."""
+"""The words of a review that a page or the report quotes for a finding."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from zhenping_desk.escapes import unescaped_verdict
 from zhenping_desk.findings import Finding
-from zhenping_desk.masking import masked_verdict
+from zhenping_desk.masking import shown
 from zhenping_desk.pages.marking import Piece
-from zhenping_desk.summary.sayings import Example
 from zhenping_schemas import Opinion, Verdict
 from zhenping_store import Selection, Store
 
@@ -19,16 +16,6 @@ _CANDIDATES = 8
 class Quote(NamedTuple):
     verdict: Verdict
     pieces: list[Piece]
-
-
-def shown(verdict: Verdict) -> Verdict:
-    # In this order, or &nbsp; between its digits would keep a phone number from being found.
-    return masked_verdict(unescaped_verdict(verdict))
-
-
-def whole_reviews(store: Store, examples: Iterable[Example]) -> list[Verdict]:
-    found = (store.reviews.get(each.review_id, each.shop_id) for each in examples)
-    return [shown(verdict) for verdict in found if verdict]
 
 
 def opinions_for(verdict: Verdict, selection: Selection) -> list[Opinion]:

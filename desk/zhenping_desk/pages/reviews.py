@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from zhenping_desk import exports
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.filters import ReviewFilters, ReviewRequest
-from zhenping_desk.pages.quoting import shown
+from zhenping_desk.masking import shown
 from zhenping_desk.pages.rendering import Language, say
 from zhenping_desk.pages.visits import language_of, show
 from zhenping_desk.problems import Problem

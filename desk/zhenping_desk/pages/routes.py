@@ -21,17 +21,5 @@ from zhenping_desk.pages import (
 router = APIRouter(include_in_schema=False)
 router.include_router(visits.router)
 router.include_router(sign_in.router)
-for _page in (
-    overview,
-    themes,
-    products,
-    reviews,
-    upload,
-    trying,
-    queue,
-    cases,
-    team,
-    labelling,
-    team,
-):
+for _page in overview, themes, products, reviews, upload, trying, queue, cases, team, labelling:
     router.include_router(_page.router, dependencies=[Depends(signed_in)])

@@ -3,9 +3,8 @@
 from datetime import date
 from typing import Any, Literal
 
-from zhenping_desk.filters import Scope
+from zhenping_desk.filters import Scope, require_product
 from zhenping_desk.findings import periods
-from zhenping_desk.problems import Problem
 from zhenping_store import Selection, Store
 from zhenping_store.selection import Name
 
@@ -20,8 +19,8 @@ class View(Scope):
 
     def resolved(self, store: Store, *, opens_on_all: bool) -> Selection:
         selection = self.selection().but(product_id=self.product_id)
-        if self.product_id and not store.products.page(periods.ever(selection), limit=1).total:
-            raise Problem(404, "no_such_product")
+        if self.product_id:
+            require_product(store, self.product_id, self.shop_id)
         if self.start or self.end:
             return periods.closed(store, selection)
         return selection if self.period or opens_on_all else periods.latest_period(store, selection)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.findings import findings_of
-from zhenping_desk.pages.quoting import shown
+from zhenping_desk.masking import shown
 from zhenping_desk.pages.scope import View, scope_values
 from zhenping_desk.pages.tables import comparison_of, spike_rows
 from zhenping_desk.pages.visits import show

@@ -49,8 +49,7 @@ def show(request: Request, template: str, status: int = 200, /, **values: Any) -
         zone=settings.time_zone,
         here=address_of(request),
         may_work=bool(visitor and visitor.is_at_least("agent")),
-        may_lead=(may_lead := bool(visitor and visitor.is_at_least("lead"))),
-        may_upload=may_lead,
+        may_lead=bool(visitor and visitor.is_at_least("lead")),
         trouble=_trouble(desk),
         **values,
     )

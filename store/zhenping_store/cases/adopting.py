@@ -18,8 +18,9 @@ from zhenping_store.columns import aspect_bits, milliseconds, storable
 from zhenping_store.database import Database
 from zhenping_store.intake import Intake
 from zhenping_store.labels import note_decision
+from zhenping_store.reviews import stored_body
 from zhenping_store.rows import Prepared, decoded, is_before_shops, prepare
-from zhenping_store.tables import cases, deletions, reviews, steps, verdicts
+from zhenping_store.tables import cases, deletions, reviews, steps
 
 
 class OldAction(BaseModel):
@@ -130,12 +131,7 @@ def _catch_up(
 ) -> None:
     """From the review as staff last saw it, to the review as it is."""
     now, key = database.now(), (case.shop_id, case.review_id)
-    body = connection.scalar(
-        select(verdicts.c.json)
-        .join_from(reviews, verdicts, reviews.c.id == verdicts.c.id)
-        .where(reviews.c.review_id == case.review_id, reviews.c.shop_id == case.shop_id)
-    )
-    if body:
+    if body := stored_body(connection, case.review_id, case.shop_id):
         verdict: Any = orjson.loads(body)
     elif connection.scalar(select(deletions.c.arrived).where(deletions.c.review_id == key[1])):
         verdict = {"review_id": key[1], "shop_id": key[0], "flags": ["deleted"]}

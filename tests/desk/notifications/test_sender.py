@@ -97,7 +97,7 @@ def test_a_backfill_is_five_lines_and_a_count_and_a_late_follow_up_is_news(group
     group.settle()
     assert len(chat.taken) == 2
     assert orders(chat) == ["0", "1", "2", "3", "4", "late"]
-    assert (counted(chat), counted(chat, "历史评价")) == (1, 301)
+    assert (counted(chat), counted(chat, "历史评论")) == (1, 301)
 
 
 def test_a_spike_is_told_once_and_one_of_last_year_not_at_all(group, chat):
@@ -154,9 +154,9 @@ def test_the_weekly_summary_goes_once_when_it_falls_due(group, chat, monkeypatch
     [summary] = [text for text in chat.texts() if "周报" in text]
     assert summary.splitlines() == [
         "【真评】周报 2026-05-11 至 2026-05-17",
-        "这一周：评论 125 条，投诉 25 条（20%），平均 4.80 星",
-        "前一周：评论 100 条，投诉 0 条（0%），平均 5.00 星",
-        "这一周的投诉中，紧急 0 条，藏在好评里的 25 条",
+        "这一周：评论 125 条，抱怨 25 条（20%），平均 4.80 星",
+        "前一周：评论 100 条，抱怨 0 条（0%），平均 5.00 星",
+        "这一周的抱怨中，紧急 0 条，藏在好评里的 25 条",
         "▲ 新出现 漏水：25 条（前一周 0），最多的是 电水壶",
         "处理了 0 条预警；现有 0 条未完成，0 条已超时",
         "https://desk.example/shop?from=2026-05-11&to=2026-05-17",

@@ -1,7 +1,7 @@
 import pytest
 
-from zhenping_desk.summary.phrases import phrase_of
-from zhenping_desk.summary.showing import merit
+from zhenping_desk.findings.phrases import phrase_of
+from zhenping_desk.findings.picks import merit
 
 REAL = "壶底渗水找售后，客服让我加微信私下处理，加了以后再也没有回音"
 
