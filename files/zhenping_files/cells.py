@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from zhenping_files.column_names import UNKNOWN, meanings, names_surely
 from zhenping_files.layout import Choices, Layout
+from zhenping_files.links import read_product_id
 from zhenping_files.rows import BadRow, Chunk, Fields, RawRow, ReviewRow
 from zhenping_schemas.mapping import MappingSettings
 from zhenping_schemas.paths import ABSENT, getter, spelling
@@ -51,6 +52,7 @@ class RowReader:
         self._zone, self._order = settings.time_zone, settings.date_order
         self._context = settings.review_context()
         self._rating_map = {spelling(key): stars for key, stars in settings.rating_map.items()}
+        self._passed = settings.pass_through
         self._plans: dict[tuple[str, ...], _Plan] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -64,6 +66,10 @@ class RowReader:
             else:
                 read.rows.append(row)
         return read
+
+    def passed_through(self, row: ReviewRow) -> Fields:
+        cells = ((path, getter(path)(row.fields)) for path in self._passed)
+        return {path: cell for path, cell in cells if cell is not ABSENT}
 
     def _read(self, number: int, raw: RawRow, unreadable: Counter[str]) -> ReviewRow | BadRow:
         place, fields = raw
@@ -137,6 +143,8 @@ class RowReader:
                 return partial(self._time, order)
             case "product_name" | "variant":
                 return None
+            case "product_id":
+                return read_product_id
         return read_id
 
     def _time(self, order: DateOrder | None, cell: Any) -> Any:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from zhenping_files.cells import read_cell_time
+from zhenping_files.links import LINK
 from zhenping_schemas.times import BEIJING, DATE_ORDERS, DateOrder
 from zhenping_schemas.values import read_score
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?|true|false|是|否|有", re.IGNORECASE)
-_LINK = re.compile(r"\W*(?:https?:)?//")
 _CODE = re.compile(r"[=\"'`]*[0-9A-Za-z][-\w.:+/=]*\"?", re.ASCII)
 _PUNCTUATED = re.compile(r"[\u4e00-\u9fff] ?[，。！？～…,!?~]|[a-z][,.!?] [A-Za-z]")
 _LONG = re.compile(r"[\u4e00-\u9fff ]{7}|(?:[A-Za-z]+ ){4}")
@@ -27,7 +27,7 @@ def is_number(cell: Any) -> bool:
 
 
 def is_code(cell: Any) -> bool:
-    return bool(_CODE.fullmatch(str(cell).strip())) and not _LINK.match(str(cell))
+    return bool(_CODE.fullmatch(str(cell).strip())) and not LINK.match(str(cell))
 
 
 def is_sentence(cell: Any) -> bool:
@@ -40,7 +40,7 @@ def is_long(cell: Any) -> bool:
 
 def is_words(cell: Any) -> bool:
     """Whether a buyer could have written this as a review."""
-    return not (is_number(cell) or _LINK.match(str(cell)) or is_time(cell))
+    return not (is_number(cell) or LINK.match(str(cell)) or is_time(cell))
 
 
 def is_time(cell: Any) -> bool:

@@ -33,14 +33,15 @@ _WORDS = {
     "order": "订单 訂單 order",
     "author": "用户 买家 会员 顾客 客户 游客 昵称 作者 人 者 用戶 user nick nickname author cus "
     "customer reviewer buyer member uid",
+    "link": "链接 网址 url link",
     "purchase": "购买 已购 下单 purchase buy",
     # Says nothing either way.
     "": "初次 首次 第一次 原始 信息 的 最后 分类 first raw original info display gmt up last value",
     # Marks a column that is none of a review's fields.
-    "other": "回复 解释 回覆 数 数量 人数 次数 天数 字数 长度 点赞 有用 图片 头像 视频 链接 网址 "
+    "other": "回复 解释 回覆 数 数量 人数 次数 天数 字数 长度 点赞 有用 图片 头像 视频 "
     "地址 属地 地区 平均 率 好评度 是否 采集 爬取 抓取 导出 当前 入住 出行 出游 消费 付款 收货 "
     "发货 注册 分词 关键词 标签 情感 情绪 预测 简介 介绍 翻译 价格 reply replies response answer "
-    "count cnt len length like vote useful helpful image img pic photo avatar video url link "
+    "count cnt len length like vote useful helpful image img pic photo avatar video "
     "address location ip avg average is has days crawl crawled scraped export checkin travel "
     "register cut seg token clean cleaned keyword tag label sentiment pred translated price "
     "zhenping 积分 星期 分享 分钟",

@@ -10,6 +10,7 @@ from zhenping_files import column_cells as cells
 from zhenping_files.column_cells import share
 from zhenping_files.column_names import meanings, plain, rank, says_nothing
 from zhenping_files.layout import Choices, Layout
+from zhenping_files.links import LINK, product_in
 from zhenping_files.rows import Fields, FileError, UnclearColumns
 from zhenping_schemas.values import is_blank
 
@@ -73,10 +74,19 @@ class _Finder:
         missing = set(SEARCH_ORDER) - sources.keys() - self._choices.chosen.keys()
         if "created_at" in missing and "updated_at" in sources:
             sources["created_at"] = sources["updated_at"]
+        if not missing >= {"product_id", "product_name"}:
+            return
+        if links := list(filter(self._links_to_products, self._free())):
+            sources["product_id"] = links[:1]
         # With no product, it is the shop that was reviewed, and its name reads better than its id.
-        names = [name for name in self._free() if meanings(name) == {"shop", "name"}]
-        if names and missing >= {"product_id", "product_name"}:
+        elif names := [name for name in self._free() if meanings(name) == {"shop", "name"}]:
             sources["product_name"] = names[:1]
+
+    def _links_to_products(self, name: str) -> bool:
+        said, filled = meanings(name), self._judged(name)
+        if said == {"product", "link"}:
+            return share(filled, lambda cell: LINK.match(str(cell))) >= 0.8
+        return "link" in said and share(filled, product_in) >= 0.8
 
     def _free(self) -> list[str]:
         taken = {name for names in self._layout.sources.values() for name in names}

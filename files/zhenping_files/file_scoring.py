@@ -48,7 +48,8 @@ def distinct_verdicts(
     """
     counts = file.counts
     with Repeats(counts) as repeats:
-        for part in _parts(file, _Fingerprinted(Fingerprints(file.layout)), scoring, jobs):
+        output = _ToBeStored(Fingerprints(file.layout), file.row_reader)
+        for part in _parts(file, output, scoring, jobs):
             verdicts = []
             for fingerprint, verdict in part.rendered:
                 if review_id := repeats.review_id(fingerprint):
@@ -60,10 +61,14 @@ def distinct_verdicts(
 
 
 @dataclass(frozen=True)
-class _Fingerprinted:
+class _ToBeStored:
     fingerprints: Fingerprints
+    row_reader: RowReader
 
     def render(self, scored: Scored) -> list[tuple[Fingerprint, Record]]:
+        for row, verdict in scored:
+            if extra := self.row_reader.passed_through(row):
+                verdict["extra"] = extra
         return [(self.fingerprints.of(row), verdict) for row, verdict in scored]
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -57,7 +58,7 @@ class Sheet:
                     int(c) if type(c) is float and c.is_integer() and abs(c) < 1e15 else c
                     for c in row
                 ]
-                for row in self._sheet.iter_rows()
+                for row in _filled_down(self._sheet)
             ),
             1,
         )
@@ -68,6 +69,30 @@ class Sheet:
         return {hash(_NOT_A_LETTER.sub("", str(row.get(self._text)))) for row in self._fields()}
 
 
+def _filled_down(sheet: Any) -> Iterator[list[Any]]:
+    """A cell that is merged over several rows, as a product's often is, belongs to each."""
+    first_column = sheet.start[1]
+    goes_on = defaultdict(list)
+    for (top, column), (bottom, _) in _merged_ranges(sheet):
+        for at in range(top + 1, min(bottom, sheet.end[0]) + 1):
+            goes_on[at].append(column - first_column)
+    above: list[Any] = []
+    for at, row in enumerate(sheet.iter_rows()):
+        for column in goes_on.get(at, ()):
+            if 0 <= column < min(len(row), len(above)):
+                row[column] = above[column]
+        yield (above := row)
+
+
+def _merged_ranges(sheet: Any) -> list[Any]:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return list(sheet.merged_cell_ranges)
+    except MergedCellsNotSupported:
+        return []
+
+
 def review_sheets(data: bytes, choices: Choices) -> tuple[list[Sheet], list[str]]:
     """The visible sheets to read, in order, and the names of those that are passed over."""
     import python_calamine as calamine
@@ -75,7 +100,7 @@ def review_sheets(data: bytes, choices: Choices) -> tuple[list[Sheet], list[str]
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=True)
             for sheet in book.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible
         ]

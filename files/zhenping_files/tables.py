@@ -1,5 +1,6 @@
 """What delimited text and workbooks share: finding the header, and skipping what is not data."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median_low
 from typing import Any, NamedTuple
@@ -7,13 +8,14 @@ from typing import Any, NamedTuple
 from zhenping_files import column_cells
 from zhenping_files.column_names import is_known, names_surely
 from zhenping_files.layout import Choices
-from zhenping_files.rows import FileError, RawRow
+from zhenping_files.rows import Fields, FileError, RawRow
 
 Cells = Sequence[Any]
 
 HEADER_SEARCH_ROWS = 100
 _LONGEST_NAME = 30
 _TOTALS = ("合计", "总计", "Total")
+_UNIT = re.compile(r"[(（\[][^)）\]]{1,20}[)）\]]|[-—/%¥￥$]|[分元个天字条次]|颗?星|1[-~]5[分星]?")
 
 
 class Header(NamedTuple):
@@ -60,6 +62,12 @@ def _is_total(cells: Cells) -> bool:
     return cells[0] in _TOTALS and all(map(column_cells.is_number, _filled(cells[1:])))
 
 
+def _is_units(row: Fields, text: str | None) -> bool:
+    """A lone [赞] or (无) is a review."""
+    beside = _filled([cell for name, cell in row.items() if name != text])
+    return len(row) > 1 and bool(beside) and all(map(_UNIT.fullmatch, _filled([*row.values()])))
+
+
 def column_names(header: Cells) -> list[str]:
     names: list[str] = []
     for position, cell in enumerate(header, 1):
@@ -73,6 +81,7 @@ def named_rows(
 ) -> Iterator[RawRow]:
     names = column_names(header)
     text = choices.find("text", names) or next((n for n in names if names_surely(n, "text")), None)
+    is_at_the_header = True
     for number, cells in records:
         place = f"{unit} {number}"
         if isinstance(cells, str):
@@ -84,4 +93,9 @@ def named_rows(
         elif len(cells) < len(names) and text in names[len(cells) :]:
             yield place, f"only {len(cells)} cells under {len(names)} columns"
         else:
-            yield place, dict(zip(names, cells, strict=False))
+            row = dict(zip(names, cells, strict=False))
+            # A header may go on in a second row, with units or with the text's name again.
+            if is_at_the_header and (_is_units(row, text) or (text and row.get(text) == text)):
+                continue
+            is_at_the_header = False
+            yield place, row

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 import xlwt
 
 from zhenping_files import FileError, read_reviews
@@ -202,3 +203,46 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
+
+
+@pytest.mark.parametrize("second", [",(分),(元)", "-,分,元", "（文字）,1-5,¥", "评论内容,总分,"])
+def test_a_headers_second_row_is_no_review(read, second):
+    reviews, reports = read(f"评论内容,评分,实付\n{second}\n很好用,5,99\n")
+    assert ([(each.text, each.rating) for each in reviews], reports) == ([("很好用", 5)], [])
+
+
+def test_a_first_review_in_brackets_is_no_unit(read):
+    assert texts(read("评论内容,评分\n[赞],\n(无),5\n")[0]) == ["[赞]", "(无)"]
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(read):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("C3", ["商品名称", "评论内容", "追评"])
+        sheet.merge_range("C4:C6", "电水壶")
+        sheet.write("C8", "台灯")
+        sheet.write_column("D4", ["很好", "太吵", "还行", "没写商品", "很亮"])
+        sheet.write("E4", "坏了")
+    assert [(r.product_name, r.follow_up) for r in read(out.getvalue())[0]] == [
+        ("电水壶", "坏了"),
+        ("电水壶", None),
+        ("电水壶", None),
+        (None, None),
+        ("台灯", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "link", "product"),
+    [
+        ("商品链接", "https://item.jd.com/100012043978.html#comment", "100012043978"),
+        ("页面网址", "https://detail.tmall.com/item.htm?spm=a1.2&id=6543210&ns=1", "6543210"),
+        ("url", "https://www.amazon.cn/kettle/dp/B07ABCDEFG/ref=cm_cr", "B07ABCDEFG"),
+        ("product_url", "https://shop.example/p?n=7#top", "https://shop.example/p?n=7"),
+        ("评论链接", "https://shop.example/reviews/7", None),
+        ("商品图片链接", "https://shop.example/7.jpg", None),
+    ],
+)
+def test_a_product_may_be_given_only_as_a_link(read, name, link, product):
+    assert read(f"评论内容,{name}\n很好用,{link}\n")[0][0].product_id == product

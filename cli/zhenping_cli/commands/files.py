@@ -9,6 +9,7 @@ import typer
 
 from zhenping_cli.commands.options import (
     FILE_HELP,
+    NO_STARS,
     ColumnOption,
     ModelOption,
     ThemesOption,
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from zhenping.settings import ScoringSettings
     from zhenping_files.formats import Format
     from zhenping_files.tables import Header
-
-_NO_STARS = " No stars were found: if there are some, name them with --column rating=NAME."
 
 StrictOption = Annotated[
     bool, typer.Option("--strict", help="Exit with 1 if any row or cell was unreadable.")
@@ -87,7 +86,7 @@ def score(
             output.write(rendered(), stream)
     counts = reviews.counts
     summary = f"Reviews scored: {counts.reviews:,}. Alerts: {counts.alerts:,}."
-    progress.finish(summary + _NO_STARS * (not reviews.has_field("rating")), strict)
+    progress.finish(summary + NO_STARS * (not reviews.has_field("rating")), strict)
 
 
 def _output_format(name: str | None, out: Path | None, header: "Header") -> "Format":
@@ -148,4 +147,4 @@ def publish(
     summary = f"Reviews delivered to {settings.topic_input}: {reviews.counts.reviews:,}."
     if not reviews.has_field("review_id"):
         summary += " The file has no ids, so each is a digest of the review."
-    progress.finish(summary + _NO_STARS * (not reviews.has_field("rating")), strict)
+    progress.finish(summary + NO_STARS * (not reviews.has_field("rating")), strict)

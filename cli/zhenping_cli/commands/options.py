@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 Settings = TypeVar("Settings", bound="BaseModel")
 
+NO_STARS = " No stars were found: if there are some, name them with --column rating=NAME."
 FILE_HELP = "CSV, JSON Lines, Parquet or a workbook, gzipped or not. - is standard input."
 
 ColumnOption = Annotated[
