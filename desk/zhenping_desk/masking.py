@@ -23,8 +23,16 @@ _ADDRESS = re.compile(
 )
 # Every address has one of these, and looking for it is a hundred times as quick.
 _MAY_HOLD_AN_ADDRESS = re.compile(r"[\dA-Z一二三四五六七八九十] ?(?:[号弄组栋幢座]|单元)")
-_MAY_HOLD_A_PHONE = re.compile(r"(?:[\d零〇一幺壹二贰三叁四肆五伍六陆七柒八捌九玖]\D{0,4}){7}")
-_MOBILE = re.compile(r"(?<![\dA-Za-z])(?:86)?1[3-9]\d(?:[ -]?\d{4}){2}(?!\d)")
+_MAY_HOLD_A_PHONE = re.compile(r"(?:[\d零〇一幺壹二贰三叁四肆五伍六陆七柒八捌九玖]\D{0,12}){7}")
+# A mobile number, or a landline with its area code apart. No order number looks like these.
+_PLAIN_PHONE = re.compile(
+    r"(?<![\dA-Za-z])(?:(?:\+?86-?)?1[3-9]\d(?:[ -]?\d{4}){2}|0\d{2,3}[ -]\d{3,4}[ -]?\d{4})(?!\d)"
+)
+_PRIVATE_COLUMN = re.compile(
+    r"地址|住址|电话|联系方式|微信|邮箱|姓名|收[货件]人|手机号?$|手机号码|addr|phone(?![_ ]?model)"
+    r"|mobile|wechat|e-?mail|receiver|recipient|consignee|real_?name|(?<![a-z])tel(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 def masked(text: str) -> str:
@@ -35,12 +43,21 @@ def masked(text: str) -> str:
 def masked_cell(value: Any) -> Any:
     """For notes and passed-through columns, whose order and parcel numbers must stay."""
     if isinstance(value, dict):
-        return {name: masked_cell(each) for name, each in value.items()}
+        return {name: masked_column(name, each) for name, each in value.items()}
     if isinstance(value, list):
         return list(map(masked_cell, value))
-    if isinstance(value, str) or (isinstance(value, int) and _MOBILE.fullmatch(str(value))):
-        return _without_addresses(_MOBILE.sub(lambda found: without_phones(found[0]), str(value)))
+    if isinstance(value, str) or (isinstance(value, int) and _PLAIN_PHONE.fullmatch(str(value))):
+        return _without_addresses(
+            _PLAIN_PHONE.sub(lambda found: without_phones(found[0]), str(value))
+        )
     return value
+
+
+def masked_column(name: str, value: Any) -> Any:
+    """One whose name says that it holds a way to reach the buyer is masked whatever its form."""
+    if _PRIVATE_COLUMN.search(name) and isinstance(value, str | int) and value != "":
+        return masked_cell(value) if _PLAIN_PHONE.fullmatch(str(value)) else "***"
+    return masked_cell(value)
 
 
 def masked_verdict(verdict: Judged) -> Judged:

@@ -14,8 +14,8 @@ def _digit(lowest: int, highest: int | None = None) -> str:
 
 _DIGIT = rf"(?:\d|{_digit(0, 9)})"
 # Joiners make one number of several. Other marks, such as / and 、, more often make a list.
-_JOINERS = r"[\s\-－—_.·*()（）\u200b-\u200f\ufeff]{0,3}"
-_MARKS = r"[\W_杠丨]{0,4}"
+_JOINERS = r"(?:&nbsp;|[\s\-－—_.·*()（）\u200b-\u200f\ufeff]){0,3}"
+_MARKS = r"(?:&[a-z]{3,6};|\\n|[\W_杠丨]){0,4}"
 _NEXT = rf"(?:{_MARKS}{_DIGIT})"
 
 _MOBILE = rf"(?:86)?{_digit(1)}{_MARKS}{_digit(3, 9)}{_NEXT}{{9}}"

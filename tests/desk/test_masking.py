@@ -34,8 +34,21 @@ def test_sizes_dates_and_floors_stay(text):
 
 
 def test_a_passed_through_column_keeps_its_order_number():
-    cells = {"单号": "900000000000000001", "手机": 13812345678, "n": [3]}
+    cells = {"单号": "900000000000000001", "hotel": "西湖店", "手机": 13812345678, "n": [3]}
     assert masked_cell(cells) == cells | {"手机": "138******78"}
+
+
+def test_a_passed_through_column_is_masked_by_its_name_too():
+    cells = {"收货地址": "杭州西湖边", "收货人": "王某", "buyer.tel": "87654321"}
+    assert masked_cell(cells) == dict.fromkeys(cells, "***")
+
+
+def test_a_landline_in_a_note_and_a_number_split_by_escapes_are_masked():
+    assert (
+        masked_cell("回电0755-87654321，单号 7531234567890")
+        == "回电075********21，单号 7531234567890"
+    )
+    assert masked("打138&nbsp;1234&nbsp;5678") == f"打138{'*' * 18}78"
 
 
 def test_only_the_agent_who_holds_a_case_sees_the_buyers_number(rig):

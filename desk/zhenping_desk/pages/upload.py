@@ -24,7 +24,7 @@ from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.escapes import unescaped
 from zhenping_desk.filters import FromAForm
 from zhenping_desk.loading import Loader, progress_of
-from zhenping_desk.masking import masked, masked_cell
+from zhenping_desk.masking import masked, masked_column
 from zhenping_desk.pages.visits import show
 from zhenping_desk.problems import Problem
 from zhenping_files import FileError, ReviewFile, UnclearColumns
@@ -156,7 +156,7 @@ def _columns(names: Sequence[str], sample: Sequence[Fields]) -> dict[str, Any]:
     cells = {name: next((row[name] for row in sample if row.get(name)), "") for name in names}
     return {
         "fields": list(dict.fromkeys([*_FIRST, *FIELD_NAMES])),
-        "columns": {name: str(masked_cell(cell)) for name, cell in cells.items()},
+        "columns": {name: str(masked_column(name, cell)) for name, cell in cells.items()},
         **{name: {} for name in ("sources", "examples", "left")},
         **dict.fromkeys(("unclear", "scale", "doubtful_dates", "sheets_passed_over")),
     }
