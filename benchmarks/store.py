@@ -110,7 +110,7 @@ def cpu_seconds(store: Store) -> Callable[[], float]:
 
 
 def fill(store: Store, file: Path, count: int) -> None:
-    clock, add, own, whole = cpu_seconds(store), store.adder(), 0.0, 0.0
+    clock, add, own, whole = cpu_seconds(store), store.importing().add, 0.0, 0.0
     for batch in made_up(file, count):
         began, began_here = clock(), time.process_time()
         add(batch)

@@ -20,12 +20,12 @@ def import_file(
     store: Store, path: Path, file: ReviewFile, scoring: Scorer | ScoringSettings
 ) -> Iterator[Added]:
     """Yields the totals so far after each batch, which is then durable. `file` reads `path`."""
-    add, total = store.adder(_digest(path)), Added()
+    importing = store.importing(_digest(path))
     try:
         for verdicts in distinct_verdicts(file, scoring):
             store.marks.set(IMPORTING, seconds=_BATCH_SECONDS)
-            yield (total := total.plus(add(verdicts)))
-        store.spikes.refresh()
+            yield importing.add(verdicts)
+        yield importing.finish()
     finally:
         store.marks.drop(IMPORTING)
 

@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, null, select, tuple_
 
+from zhenping_schemas.versions import Version
 from zhenping_store.cases import raising
 from zhenping_store.columns import milliseconds
 from zhenping_store.database import Database
 from zhenping_store.rollups import roll_up
-from zhenping_store.rows import Key, Prepared, decoded, encoded, is_before_shops
+from zhenping_store.rows import FOLLOW_UP_MARK, Key, Prepared, decoded, encoded, is_before_shops
 from zhenping_store.tables import cases, deletions, labels, mentions, reviews, verdicts
 
 Stored = Row[*tuple[Any, ...]]
+_OF_A_REVIEW = "id", "fingerprint", "words"
 
 
 class Added(NamedTuple):
@@ -22,6 +24,8 @@ class Added(NamedTuple):
     unchanged: int = 0
     """The store already had this version or a later one."""
     raised: int = 0
+    replaced: int = 0
+    """An earlier import of the same file had read them with other columns."""
 
     def plus(self, other: "Added") -> "Added":
         return Added(*(a + b for a, b in zip(self, other, strict=True)))
@@ -59,7 +63,7 @@ class Intake:
         for key, review in latest.items():
             if not (old := stored.get(key)):
                 taken.append(review)
-            elif not (version := decoded(old.version)).is_after(review.version):
+            elif _gives_way(old, version := decoded(old.version), review):
                 if old.fingerprint != review.fingerprint:
                     taken.append(review)
                 elif version != review.version:
@@ -87,7 +91,7 @@ class Intake:
         ids, among = [review_id for _, review_id in keys], self._database.dialect.among
         found = {}
         for table in reviews, deletions:
-            own = (table.c.get(name, null().label(name)) for name in ("id", "fingerprint"))
+            own = (table.c.get(name, null().label(name)) for name in _OF_A_REVIEW)
             query = select(table.c.shop_id, table.c.review_id, table.c.version, *own)
             for row in connection.execute(query.where(among(table.c.review_id, ids))):
                 found[row[0], row[1]] = row
@@ -134,6 +138,21 @@ class Intake:
         its = labels.c.shop_id == bindparam("shop"), labels.c.review_id == bindparam("review")
         keys = [{"shop": review.key[0], "review": review.key[1]} for review in deleted]
         connection.execute(labels.delete().where(*its), keys)
+
+
+def _gives_way(old: Stored, version: Version, review: Prepared) -> bool:
+    """As on the stream, but for a file's row, which has no topic and may be from an old export."""
+    held, new = version.source, review.version.source
+    if not new.topic and review.cells:
+        is_same_file = (held.topic, held.timestamp) == ("", new.timestamp)
+        if is_same_file and held.partition != new.partition:
+            return new.partition > held.partition  # The later reading of it.
+        # Buyers neither undo a deletion nor take a follow-up back.
+        looks_older = not old.id or old.words.startswith(review.cells[-1] + FOLLOW_UP_MARK)
+        is_dated = None not in (version.updated_at, review.version.updated_at)
+        if looks_older and not (is_same_file or is_dated):
+            return False
+    return not version.is_after(review.version)
 
 
 def _with_shops(batch: Sequence[Prepared], stored: Mapping[Key, Stored]) -> Iterator[Prepared]:

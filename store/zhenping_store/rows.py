@@ -16,6 +16,8 @@ from zhenping_store.columns import ASPECT_BIT, milliseconds, storable
 Key = tuple[str, str]
 """A shop id, or "", and a review id."""
 
+# Between a text and its follow-up, so that no search finds a word across the two.
+FOLLOW_UP_MARK = "\x1e"
 # Every time zone is a whole number of these from UTC.
 _QUARTER_HOUR = 900_000
 
@@ -72,7 +74,7 @@ def prepare(verdict: Mapping[str, Any], source: Source, zone: tzinfo) -> Prepare
 
     words = get("text") or ""
     if follow_up := get("follow_up"):
-        words = f"{words}\n{follow_up}"
+        words = words + FOLLOW_UP_MARK + follow_up
     place = shop, product, written, day, rating
     cells = (
         *(product, written, day, rating, deserved, sentiment, level_of(verdict) or ""),

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from tests.consumer.shop import zhenping
-from zhenping_store import CaseSelection, Selection
+from zhenping_cli.settings import load_settings
+from zhenping_store import CaseSelection, Selection, Store
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
 
@@ -19,3 +20,13 @@ def test_files_are_imported_once_and_a_bad_one_is_named(store):
     assert "0 new, 0 changed, 5 already there" in again.stderr
     assert "no_text_column.csv" in again.stderr
     assert (store.reviews.page(Selection()), store.cases.page(CaseSelection(), "call", 9)) == before
+
+
+def test_corrected_columns_double_no_review_and_others_pass_through(tmp_path, monkeypatch):
+    monkeypatch.setenv("ZHENPING_PASS_THROUGH", '["仓库"]')
+    (path := tmp_path / "a.csv").write_text("评论内容,满意,仓库\n很好用,5,华东\n", encoding="utf-8")
+    assert "No stars were found" in zhenping("import", path).stderr
+    assert "They replace 1 " in zhenping("import", path, "--column", "rating=满意").stderr
+    with Store(load_settings()) as store:
+        [review] = store.reviews.page(Selection()).reviews
+    assert (review.rating, review.extra) == (5, {"仓库": "华东"})

@@ -98,10 +98,36 @@ def test_an_older_version_that_comes_late_changes_nothing(store):
 
 def test_a_file_that_comes_again_undoes_no_later_edit(store):
     may = [verdict("r1"), complaint("r2")]
-    store.adder("may")(may)
-    store.adder("june")([complaint("r1")])
-    assert store.adder("may")(may).unchanged == 2
+    store.importing("may").add(may)
+    store.importing("june").add([complaint("r1")])
+    assert store.importing("may").add(may).unchanged == 2
     assert store.reviews.get("r1").level == "complaint"
+
+
+def test_an_old_export_that_comes_last_takes_back_no_follow_up_and_no_deletion(store):
+    store.add(
+        [complaint("r1", "很好用", follow_up="漏水了"), deletion("r2"), verdict("r3", "好\n快")]
+    )
+    added = store.add([verdict("r1", "很好用"), verdict("r2"), verdict("r3", "好")])
+    assert (added.unchanged, added.changed) == (2, 1)
+    assert store.cases.of_review("r1").alert.follow_up == "漏水了"
+    assert store.reviews.get("r2") is None
+
+
+def test_a_file_that_is_read_with_other_columns_replaces_its_first_reading(store):
+    def read(digest, *verdicts):
+        importing = store.importing(digest)
+        importing.add(verdicts)
+        return importing.finish()
+
+    read("may", complaint("a1"), complaint("a2"), verdict("r3", follow_up="商家回复"))
+    read("june", verdict("r4"))
+    store.steps.take(store.cases.of_review("a1").number, "claim", "ann")
+    assert read("may", complaint("b1"), complaint("b2"), verdict("r3")).replaced == 2
+    kept = {each.review_id: each.follow_up for each in store.reviews.page(Selection()).reviews}
+    assert kept == dict.fromkeys(["b1", "b2", "r3", "r4"])
+    assert store.figures.counts(Selection()).reviews == 4
+    assert (store.cases.of_review("a1").status, store.cases.of_review("a2")) == ("withdrawn", None)
 
 
 def test_a_deleted_text_is_in_no_table_and_no_file(store):

@@ -7,6 +7,7 @@ import typer
 
 from zhenping_cli.commands.options import (
     FILE_HELP,
+    NO_STARS,
     ColumnOption,
     ModelOption,
     ThemesOption,
@@ -40,11 +41,13 @@ def import_files(
             with ReviewFile(path, column or (), settings) as file, FileProgress(file) as progress:
                 for added in import_file(store, path, file, settings):  # noqa: B007
                     progress.advance()
-            progress.finish(
+            summary = (
                 f"{file.name}: {added.new:,} new, {added.changed:,} changed, "
-                f"{added.unchanged:,} already there. New alerts: {added.raised:,}.",
-                strict=False,
+                f"{added.unchanged:,} already there. New alerts: {added.raised:,}."
             )
+            if added.replaced:
+                summary += f" They replace {added.replaced:,} that were read with other columns."
+            progress.finish(summary + NO_STARS * (not file.has_field("rating")))
         store.keep_up()
     typer.echo(f"They are in {store.database.name}. See them: zhenping desk --no-kafka", err=True)
 

@@ -81,6 +81,25 @@ def expire(database: Database, connection: Connection, keys: Sequence[Key], now:
             record_step(connection, case, "expire", now, {"status": "expired", "assignee": None})
 
 
+def withdraw(
+    database: Database, connection: Connection, keys: Sequence[Key], now: datetime
+) -> None:
+    """For reviews that were misread, and are now in the store under other ids."""
+    held = locked_cases(database, connection, keys)
+    for case in filter(None, map(held.get, keys)):
+        if not _drop_if_untouched(connection, case) and not case.finished:
+            record_step(connection, case, "withdraw", now, {"status": "withdrawn"})
+
+
+def _drop_if_untouched(connection: Connection, case: CaseRow) -> bool:
+    by_staff = exists().where(steps.c.case_number == case.number, steps.c.person.is_not(None))
+    if connection.scalar(select(by_staff)):
+        return False
+    connection.execute(steps.delete().where(steps.c.case_number == case.number))
+    connection.execute(cases.delete().where(cases.c.number == case.number))
+    return True
+
+
 def _awaits_its_alert(verdict: Mapping[str, Any]) -> bool:
     """Release 0.1 wrote the text of an alert to another topic, which the upgrade reads."""
     return "alert" not in verdict and "fake_positive" in verdict["flags"]
@@ -146,10 +165,7 @@ def _alerts_again(
 def _alerts_no_more(
     connection: Connection, case: CaseRow, verdict: Mapping[str, Any], now: datetime
 ) -> None:
-    by_staff = exists().where(steps.c.case_number == case.number, steps.c.person.is_not(None))
-    if not connection.scalar(select(by_staff)):
-        connection.execute(steps.delete().where(steps.c.case_number == case.number))
-        connection.execute(cases.delete().where(cases.c.number == case.number))
+    if _drop_if_untouched(connection, case):
         return
     changes: dict[str, Any] = {} if case.finished else {"status": "withdrawn"}
     if "deleted" in verdict["flags"]:

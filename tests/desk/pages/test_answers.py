@@ -96,7 +96,9 @@ def test_the_overview_says_what_rose_since_when_in_which_product_and_whom_to_cal
     changes = words(page, "changes")
     assert re.search(r"Rising Leak.* since 2026-05-2[01] 用了三天就漏水 Big kettle", changes)
     assert "Noise" not in changes
-    assert re.search(r"Defect mostly Leak\w* 2026-05-\d\d to 2026-05-\d\d .* Big kettle", words(page, "spikes"))
+    assert re.search(
+        r"Defect mostly Leak\w* 2026-05-\d\d to 2026-05-\d\d .* Big kettle", words(page, "spikes")
+    )
     assert "用了三天就漏水 Urgent" in words(page, "calls")
 
 
