@@ -16,7 +16,6 @@ from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 from random import Random
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -33,26 +32,19 @@ from zhenping_store import Selection, Store
 
 PRODUCTS, THEMES, DAYS, BATCH, TEXTS = 100_000, 150, 730, 4000, 10_000
 MONTH = f"from={datetime.now(UTC) - timedelta(30):%Y-%m-%d}"
+FILTERS = [
+    *("", MONTH, "product_id=p0", "rating=1", "level=urgent&shop_id=s1", "q=o777", "theme=t0"),
+    *("theme=t0&product_id=p0", "topic=defect&rating=5", "q=烫", "q=漏水", "q=好", "q=不错"),
+    *(f"q=不错&{MONTH}", "q=好&product_id=p0"),
+]
 PATHS = [
+    *("/", "/?status=all", "/team", "/shop", "/shop?period=all", "/themes", "/theme?name=t0"),
+    *("/product?id=p0", "/product?id=p500", "/products", "/products?search=99"),
+    *(f"/products?{MONTH}", *(f"/reviews?{each}" for each in FILTERS)),
     *("/api/alerts?sort=call", "/api/alerts?status=all", "/api/alerts?product_id=p0", "/api/stats"),
     *("/api/shop", f"/api/shop?{MONTH}", "/api/products/p0", "/api/products/p500"),
     *("/api/products", "/api/products?search=99", f"/api/products?{MONTH}"),
-    *(
-        f"/api/reviews?{filters}"
-        for filters in (
-            *("", MONTH, "product_id=p0", "rating=1", "level=urgent&shop_id=s1", "q=o777"),
-            *("theme=t0", "theme=t0&product_id=p0", "topic=defect&rating=5"),
-            *(
-                "q=烫",
-                "q=漏水",
-                "q=好",
-                "q=不错",
-                f"q=不错&{MONTH}",
-                "q=好&product_id=p0",
-                "q=不错&count_up_to=10000",
-            ),
-        )
-    ),
+    *(f"/api/reviews?{each}" for each in (*FILTERS, "q=不错&count_up_to=10000")),
 ]
 
 
@@ -132,8 +124,9 @@ def measure(store: Store, settings: Settings, paths: list[str]) -> None:
     clock = cpu_seconds(store)
     with TestClient(build_app(Desk(settings, store, None)), "http://localhost") as client:
         for path in paths:
-            took = [_timed(clock, partial(client.get, path)) for _ in range(3)]
-            print(f"{median(took) * 1000:6.0f} ms  {path}", flush=True)
+            # The first answer also compiles templates and queries.
+            _, took = (_timed(clock, partial(client.get, path)) for _ in range(2))
+            print(f"{took * 1000:6.0f} ms  {path}", flush=True)
 
 
 def _timed(clock: Callable[[], float], ask: Callable[[], Any]) -> float:
