@@ -24,6 +24,7 @@ NOBODY = "local"
 GUEST = "guest-"
 EVERYONE_ELSE = "*"
 ROLES: tuple[Role, ...] = get_args(Role)
+_SENT_BY_PROXIES = "forwarded", "x-forwarded-for", "x-real-ip"
 
 
 class Visitor(NamedTuple):
@@ -63,6 +64,9 @@ def check_host_and_origin(request: Request, settings: DeskSettings) -> None:
     ours = {"localhost", "127.0.0.1", "::1", arrived_at, settings.desk_listen_host.lower()}
     if _host_name(host) not in {*ours, *settings.desk_allowed_hosts}:
         raise Problem(400, "foreign_host")
+    # Loopback keeps strangers out only until a proxy on the same machine lets them in.
+    if not has_sign_in(settings) and any(name in request.headers for name in _SENT_BY_PROXIES):
+        raise Problem(403, "proxy_needs_sign_in")
     if request.method in ("GET", "HEAD"):
         return
     # Browsers send Sec-Fetch-Site over HTTPS and to loopback, and Origin everywhere.

@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Connection, bindparam, func, select, tuple_
 
 from zhenping_schemas import Level, Review, Topic, Verdict
 from zhenping_store.cases.case import Case
 from zhenping_store.database import Database
+from zhenping_store.rows import Key
 from zhenping_store.tables import labels
 
 # A mark is a reader's correction, and a decision is a closed case. The last two were asked for.
@@ -18,9 +19,10 @@ _SCAN_PAGE = 1000
 
 
 class Label(BaseModel):
-    """It holds the words that were judged, so it outlasts an edit and the review's retention.
+    """It holds the words that were judged, so it outlasts an edit.
 
-    It goes when the review is deleted. `level` is None while it is only asked for.
+    It goes when the review is deleted, and a decision's also when the review expires.
+    `level` is None while it is only asked for.
     """
 
     review_id: str
@@ -109,6 +111,14 @@ def note_decision(database: Database, connection: Connection, case: Case, at: da
             level = "urgent" if alert.level == "urgent" else "complaint"
             said |= {"level": level, "topics": alert.topics}
         _put(database, connection, Label.on(alert, "decision", **said))
+
+
+def forget_decisions(connection: Connection, keys: Sequence[Key]) -> None:
+    """Nobody chose to keep these texts, so they go with their reviews."""
+    if keys:
+        its = labels.c.shop_id == bindparam("shop"), labels.c.review_id == bindparam("review")
+        which = [{"shop": shop, "review": review} for shop, review in keys]
+        connection.execute(labels.delete().where(*its, labels.c.source == "decision"), which)
 
 
 def _row(database: Database, label: Label) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class Store:
         self.marks = Marks(database)
 
     def add(self, verdicts: Iterable[Mapping[str, Any]]) -> Added:
-        """Stores verdicts as those of this moment, in one transaction, and finds the spikes."""
+        """Stores verdicts as a file of this moment, in one transaction."""
         importing = self.importing()
         importing.add(verdicts)
         return importing.finish()

@@ -10,6 +10,7 @@ from zhenping_store.cases import raising
 from zhenping_store.columns import day_start, milliseconds
 from zhenping_store.database import Database
 from zhenping_store.intake import remove
+from zhenping_store.labels import forget_decisions
 from zhenping_store.tables import deletions, mentions, review_days, reviews
 
 # Short transactions, which keep no step of staff's waiting.
@@ -42,6 +43,7 @@ def _expire_some(database: Database, oldest: int) -> int:
         remove(database, connection, [row.id for row in old])
         keys = [(row.shop_id, row.review_id) for row in old]
         raising.expire(database, connection, keys, database.now())
+        forget_decisions(connection, keys)
     return len(old)
 
 

@@ -58,6 +58,12 @@ def test_another_site_cannot_post(desk, headers, status):
     assert desk.post("/try", data=REVIEW, headers=headers).status_code == status
 
 
+def test_a_proxy_does_not_make_a_desk_with_no_sign_in_public(rig):
+    forwarded = {"X-Forwarded-For": "203.0.113.7", "Authorization": f"Bearer {TOKENS['bo']}"}
+    assert rig.open().get("/api/alerts", headers=forwarded).json()["code"] == "proxy_needs_sign_in"
+    assert rig.open(desk_tokens=TOKENS).get("/api/alerts", headers=forwarded).status_code == 200
+
+
 def test_no_route_but_the_way_in_answers_a_stranger(locked):
     for path, methods in locked.get("/openapi.json").json()["paths"].items():
         for method in methods:

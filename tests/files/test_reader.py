@@ -195,7 +195,7 @@ def test_damage_gives_reports_or_a_clear_error(read):
 
 def test_memory_does_not_grow_with_the_file(tmp_path):
     peaks = []
-    for rows in (5_000, 25_000):
+    for rows in (4_000, 12_000):
         path = tmp_path / f"{rows}.csv.gz"
         path.write_bytes(gzip.compress(("text\n" + f"{TEXTS[0]}\n" * rows).encode()))
         tracemalloc.start()

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from tests.store.verdicts import complaint, deletion, verdict
-from zhenping_store import CaseSelection, StepRefused
+from zhenping_store import CaseSelection, Label, StepRefused
 from zhenping_store.cases.case import UNFINISHED
 from zhenping_store.cases.queue import SeveralShops
 
@@ -150,3 +150,11 @@ def test_retention_counts_from_arrival_and_keeps_the_record(store, number):
     case = store.cases.get(number)
     assert (case.status, case.alert, case.last_note.note) == ("expired", None, "打不通")
     assert store.reviews.get("old but new here")
+
+
+def test_a_decision_keeps_no_text_past_retention_and_a_correction_does(store, number):
+    case = store.steps.take(number, "resolve", "a")
+    store.labels.put(Label.on(case.alert, "mark", level="urgent"))
+    pass_time(store, days=731)
+    store.keep_up()
+    assert [label.source for label in store.labels.of_review(case.review_id)] == ["mark"]

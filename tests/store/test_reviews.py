@@ -4,7 +4,9 @@ from datetime import date
 import pytest
 
 from tests.store.verdicts import complaint, deletion, no_text, on, opinion, verdict
+from zhenping_schemas.versions import Source
 from zhenping_store import Selection, selection
+from zhenping_store.rows import prepare
 
 
 def found(store, **filters):
@@ -105,14 +107,15 @@ def test_themes_have_counts_stars_trends_and_products(shop):
 
 def test_the_roll_ups_agree_with_the_reviews_after_any_edits(store):
     chance, latest = random.Random(1), {}
-    for _ in range(12):
+    for turn in range(12):
         batch = []
         for _ in range(15):
             make = chance.choice([verdict, complaint, complaint, no_text, deletion])
             fields = {"product_id": chance.choice("ab"), "rating": chance.choice([None, 2, 5])}
             fields["created_at"] = chance.choice([None, on(1), on(2)])
             batch.append(make(f"r{chance.randrange(30)}", **fields))
-        store.add(batch)
+        source = Source("reviews", 0, 0, turn)
+        store.intake.add([prepare(each, source, store.settings.time_zone) for each in batch])
         latest |= {each["review_id"]: each for each in batch}
         kept = [each for each in latest.values() if "deleted" not in each["flags"]]
         leaks = sum(each["sentiment"] == "negative" for each in kept)

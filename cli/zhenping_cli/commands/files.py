@@ -12,6 +12,7 @@ from zhenping_cli.commands.options import (
     NO_STARS,
     ColumnOption,
     ModelOption,
+    StrictOption,
     ThemesOption,
     ThresholdOption,
     with_options,
@@ -21,10 +22,6 @@ if TYPE_CHECKING:
     from zhenping.settings import ScoringSettings
     from zhenping_files.formats import Format
     from zhenping_files.tables import Header
-
-StrictOption = Annotated[
-    bool, typer.Option("--strict", help="Exit with 1 if any row or cell was unreadable.")
-]
 
 
 def score(

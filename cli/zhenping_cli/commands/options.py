@@ -13,6 +13,9 @@ Settings = TypeVar("Settings", bound="BaseModel")
 NO_STARS = " No stars were found: if there are some, name them with --column rating=NAME."
 FILE_HELP = "CSV, JSON Lines, Parquet or a workbook, gzipped or not. - is standard input."
 
+StrictOption = Annotated[
+    bool, typer.Option("--strict", help="Exit with 1 if any row or cell was unreadable.")
+]
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option(

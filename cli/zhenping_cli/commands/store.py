@@ -10,6 +10,7 @@ from zhenping_cli.commands.options import (
     NO_STARS,
     ColumnOption,
     ModelOption,
+    StrictOption,
     ThemesOption,
     ThresholdOption,
     with_options,
@@ -23,6 +24,7 @@ def import_files(
     model: ModelOption = None,
     threshold: ThresholdOption = None,
     themes: ThemesOption = None,
+    strict: StrictOption = False,
 ) -> None:
     """Score files into the desk's database. To import one again changes nothing."""
     from zhenping_cli.file_progress import FileProgress
@@ -47,7 +49,7 @@ def import_files(
             )
             if added.replaced:
                 summary += f" They replace {added.replaced:,} that were read with other columns."
-            progress.finish(summary + NO_STARS * (not file.has_field("rating")))
+            progress.finish(summary + NO_STARS * (not file.has_field("rating")), strict)
         store.keep_up()
     typer.echo(f"They are in {store.database.name}. See them: zhenping desk --no-kafka", err=True)
 

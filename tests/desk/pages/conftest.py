@@ -6,6 +6,12 @@ from playwright.sync_api import expect, sync_playwright
 from stack.server import find_program
 from tests.conftest import skip_if_missing
 
+# Each window would otherwise load an address bar that nobody sees, in a process of its own.
+_SPARING = [
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,PaintHolding",
+]
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -13,7 +19,7 @@ def browser():
         program = find_program("chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=_SPARING)
 
 
 @pytest.fixture
