@@ -50,14 +50,15 @@ class Reader:
         tokens = self._tokenizer.tokenize(texts)
         per_window, opinions = self._read_windows(tokens)
         # The worst window speaks for its text: a complaint counts wherever it stands.
-        firsts = np.flatnonzero(np.diff(tokens.window_text, prepend=-1))
-        read = tokens.window_text[firsts]
+        owners = tokens.window_text
+        firsts = (owners != np.concatenate([[-1], owners[:-1]])).nonzero()[0]
+        read = owners[firsts]
 
         def per_text(combine: np.ufunc, values: Floats, otherwise: float) -> Floats:
+            if len(texts) == len(firsts) == len(values):
+                return values
             result = np.full((len(texts), values.shape[1]), otherwise)
-            result[read] = (
-                values if len(firsts) == len(values) else combine.reduceat(values, firsts)
-            )
+            result[read] = combine.reduceat(values, firsts)
             return result
 
         calibration = self._settings.calibration

@@ -129,8 +129,8 @@ class Rules:
             "unreadable": unread & has_content,
         }
         for flag, raised in flags.items():
-            for record in _among(records, raised):
-                record["flags"].append(flag)
+            for index in raised.nonzero()[0].tolist():
+                records[index]["flags"].append(flag)
 
         holds = {
             "urgent": levels == _IS_URGENT,
@@ -139,8 +139,8 @@ class Rules:
             "complaint": complains,
         }
         for reason in reversed(self._alert_on):
-            for record in _among(records, holds[reason]):
-                record["alert"] = reason
+            for index in holds[reason].nonzero()[0].tolist():
+                records[index]["alert"] = reason
         if unexplained := [r for r in _among(records, complains) if r["alert"] and not problems(r)]:
             explain(unexplained, self._reader, self._knows_levels)
         self._add_themes(records)
@@ -158,6 +158,8 @@ class Rules:
 
     def _add_topics(self, records: list[Record], levels: Ints, chances: Floats) -> None:
         flawed = levels >= _IS_REMARK
+        if not flawed.any():
+            return
         likely = likely_topics(chances[flawed], self._limits.topic)
         for record, topics in zip(_among(records, flawed), likely, strict=True):
             # A model without topics has only the aspects of its opinions to go by.
@@ -176,8 +178,9 @@ class Rules:
             opinion["aspect"] = aspect
 
     def _category(self, shares: Floats) -> list[str | None]:
-        unsure = np.full((len(shares), 1), self._limits.category)
-        names: list[str | None] = self._categories[np.hstack([unsure, shares]).argmax(1)].tolist()
+        best = shares.argmax(axis=1) + 1 if shares.size else 0
+        sure = shares.max(axis=1, initial=0) > self._limits.category
+        names: list[str | None] = self._categories[best * sure].tolist()
         return names
 
 

@@ -36,8 +36,8 @@ def marked_opinions(marks: Floats, indices: Ints, padding: int, has_problem: Boo
     praise[problem > 0] = -np.inf
 
     # Both kinds in one pass: the rows of problems, and then those of praise.
-    goes_on = np.tile(marks[:, 1:, BEGINS] <= _SURE, (2, 1))
-    rows, first, last = _runs(np.concatenate([problem, praise]), goes_on)
+    goes_on = marks[:, 1:, BEGINS] <= _SURE
+    rows, first, last = _runs(np.concatenate([problem, praise]), np.concatenate([goes_on] * 2))
     windows = rows % len(marks)
     ends = marks[windows, first] + marks[windows, last]
     sentiments = np.where(rows < len(marks), NEGATIVE_AT, ends[:, NEUTRAL] > 0)

@@ -1,4 +1,7 @@
-"""Texts to windows of token ids: the one path that training and serving share."""
+"""Texts to windows of token ids: the one path that training and serving share.
+
+For one review, the calls into NumPy are the whole cost. Its methods are quicker than its functions.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +12,9 @@ from zhenping.arrays import Bools, Ints
 from zhenping.cleaning import SEPARATOR, Cleaner
 from zhenping.segmenters import segmenter
 from zhenping.spec import ModelSpec
-from zhenping.vocabulary import BLANK_ID, PAD, SEPARATOR_ID, SIGN, SPELL_OUT, UNKNOWN, Vocabulary
+from zhenping.vocabulary import BLANK_ID, PAD, SEPARATOR_ID, SPELL_OUT, UNKNOWN, Kind, Vocabulary
+
+_PADDING = np.array([PAD], np.int32)
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Tokens:
 
     def text_of(self, which: Ints | slice) -> Ints:
         """The text that each of these tokens lies in."""
-        return np.searchsorted(self.text_starts, self.starts[which], "right") - 1
+        return self.text_starts.searchsorted(self.starts[which], "right") - 1
 
     def padded(self, windows: Ints, length: int) -> Ints:
         """A row of `length` token indices for each of these windows."""
@@ -43,8 +48,8 @@ class Tokens:
 
     def by_length(self, lengths: Sequence[int]) -> dict[int, Ints]:
         """The windows that are padded to each length."""
-        steps = np.searchsorted(lengths, self.window_size)
-        return {lengths[step]: np.flatnonzero(steps == step) for step in sorted({*steps.tolist()})}
+        steps = np.array(lengths).searchsorted(self.window_size)
+        return {lengths[step]: (steps == step).nonzero()[0] for step in sorted({*steps.tolist()})}
 
 
 class Tokenizer:
@@ -63,25 +68,27 @@ class Tokenizer:
         text_starts = strides.cumsum() - strides + 1
 
         # A passage is a text, or the part of one before or after a follow-up marker.
-        passage_starts = np.sort(np.concatenate([text_starts, np.array(follow_ups, np.int64)]))
-        passage_text = np.searchsorted(text_starts, passage_starts, "right") - 1
-        bounds = np.append(np.searchsorted(starts, passage_starts), len(ids))
-        known = _counts(self._vocabulary.is_word[ids], bounds)
-        unknown = _counts(ids == UNKNOWN, bounds)
-        content = known + unknown + _counts(ids == SIGN, bounds)
-        readable = np.flatnonzero(known > unknown)
+        passage_starts = np.sort([*text_starts.tolist(), *follow_ups]) if follow_ups else text_starts
+        passage_text = text_starts.searchsorted(passage_starts, "right") - 1
+        first = starts.searchsorted(passage_starts)
+        size = np.concatenate([first[1:], [len(ids) - 1]]) - first
+        cells = len(Kind) * len(first)
+        kinds = np.arange(0, cells, len(Kind)).repeat(size) + self._vocabulary.kinds[ids[:-1]]
+        counts = np.bincount(kinds, minlength=cells).reshape(-1, len(Kind))
+        known = counts[:, Kind.WORD]
+        passages = (known > counts[:, Kind.UNKNOWN]).nonzero()[0]
 
-        passages, first, size = self._windows(ids, bounds[readable], np.diff(bounds)[readable])
+        passages, first, window_size = self._windows(ids, passages, first[passages], size[passages])
         return Tokens(
-            ids=np.append(ids, np.int32(PAD)),
-            starts=np.append(starts, len(joined)),
-            ends=np.append(ends, len(joined)),
-            window_text=passage_text[readable[passages]],
+            ids=ids,
+            starts=starts,
+            ends=ends,
+            window_text=passage_text[passages],
             window_first=first,
-            window_size=size,
+            window_size=window_size,
             text_starts=text_starts,
             known_words=np.bincount(passage_text, known, len(texts)).astype(np.int64),
-            has_content=np.bincount(passage_text, content, len(texts)) > 0,
+            has_content=np.bincount(passage_text, size - counts[:, Kind.PAUSE], len(texts)) > 0,
             missing_words=missing_words,
         )
 
@@ -95,34 +102,40 @@ class Tokenizer:
 
         ids = self._vocabulary.of_characters(text)
         ids[word_starts[whole]] = word_ids[whole]
-        begins_token = np.repeat(~whole, sizes)
+        begins_token = (~whole).repeat(sizes)
         begins_token[word_starts] = True
-        starts = np.flatnonzero(begins_token)
+        starts = begins_token.nonzero()[0]
         missing = np.count_nonzero(~whole | (word_ids == UNKNOWN))
-        return ids[starts], np.append(starts, len(text)), int(missing)
+        return ids[starts], np.concatenate([starts, [len(text)]]), int(missing)
 
     def _without_noise(self, ids: Ints, offsets: Ints) -> tuple[Ints, Ints, Ints]:
-        """Drop blanks, separators, and each mark that opens a text or follows another mark."""
-        kept = np.flatnonzero(ids != BLANK_ID)
-        pause = self._vocabulary.is_pause[ids[kept]]
-        kept = kept[1:][~(pause[1:] & pause[:-1]) & (ids[kept[1:]] != SEPARATOR_ID)]
-        return ids[kept], offsets[kept], offsets[kept + 1]
+        """Drop blanks, separators, and each mark that opens a text or follows another mark.
 
-    def _windows(self, ids: Ints, first: Ints, size: Ints) -> tuple[Ints, Ints, Ints]:
+        Gives the ids, starts and ends of the rest, and of the padding token.
+        """
+        kept = (ids != BLANK_ID).nonzero()[0]
+        ids = ids[kept]
+        pause = self._vocabulary.is_pause[ids]
+        stays = ~(pause[1:] & pause[:-1]) & (ids[1:] != SEPARATOR_ID)
+        kept, end = kept[1:][stays], offsets[-1:]
+        return (
+            np.concatenate([ids[1:][stays], _PADDING]),
+            np.concatenate([offsets[kept], end]),
+            np.concatenate([offsets[1:][kept], end]),
+        )
+
+    def _windows(self, ids: Ints, passages: Ints, first: Ints, size: Ints) -> tuple[Ints, ...]:
         """Split long passages evenly, at a mark where one is near: a stub reads out of context."""
+        if len(ids) <= self._longest:
+            return passages, first, size
         slack = self._longest // 8
         counts = np.where(size > self._longest, -(-size // (self._longest - slack)), 1)
-        passages = np.repeat(np.arange(len(first)), counts)
-        part = np.arange(len(passages)) - (counts.cumsum() - counts)[passages]
-        starts = first[passages] + size[passages] * part // counts[passages]
-        ends = (first + size)[passages]
+        owners = np.arange(len(first)).repeat(counts)
+        part = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+        starts = first[owners] + size[owners] * part // counts[owners]
+        ends = (first + size)[owners]
         for window in np.flatnonzero(part).tolist():
             before = ids[starts[window] - slack : starts[window]][::-1]
             starts[window] -= self._vocabulary.is_pause[before].argmax() if slack else 0
             ends[window - 1] = starts[window]
-        return passages, starts, ends - starts
-
-
-def _counts(marked: Bools, bounds: Ints) -> Ints:
-    """How many tokens are marked between each bound and the next."""
-    return np.diff(np.searchsorted(np.flatnonzero(marked), bounds))
+        return passages[owners], starts, ends - starts

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from enum import IntEnum
 
 import numpy as np
 
@@ -13,6 +14,13 @@ RESERVED = ("<pad>", "<unknown>", "<sign>", SEPARATOR, BLANK)
 PAD, UNKNOWN, SIGN, SEPARATOR_ID, BLANK_ID = range(len(RESERVED))
 # Not an id: the answer for a Chinese word that is to be read one character at a time.
 SPELL_OUT = -1
+
+
+class Kind(IntEnum):
+    WORD = 0
+    UNKNOWN = 1
+    SIGN = 2
+    PAUSE = 3
 
 
 def is_chinese(word: str) -> bool:
@@ -33,9 +41,9 @@ class Vocabulary(dict[str, int]):
             if len(word) == 1:
                 self._of_character[ord(word)] = index
                 self.is_pause[index] = unicodedata.category(word)[0] in "PZ"
-        self.is_word = ~self.is_pause
-        self.is_word[: len(RESERVED)] = False
         self.is_pause[SEPARATOR_ID] = True
+        self.kinds = np.where(self.is_pause, Kind.PAUSE, Kind.WORD).astype(np.int8)
+        self.kinds[[UNKNOWN, SIGN]] = Kind.UNKNOWN, Kind.SIGN
 
     def of_characters(self, text: str) -> Ints:
         return self._of_character.take(code_points(text), mode="clip")
