@@ -68,7 +68,8 @@ class Tokenizer:
         text_starts = strides.cumsum() - strides + 1
 
         # A passage is a text, or the part of one before or after a follow-up marker.
-        passage_starts = np.sort([*text_starts.tolist(), *follow_ups]) if follow_ups else text_starts
+        passage_starts = np.concatenate([text_starts, np.array(follow_ups, np.int64)])
+        passage_starts.sort()
         passage_text = text_starts.searchsorted(passage_starts, "right") - 1
         first = starts.searchsorted(passage_starts)
         size = np.concatenate([first[1:], [len(ids) - 1]]) - first
