@@ -11,27 +11,17 @@ import gzip
 import json
 import re
 from pathlib import Path
-from typing import Any
+
+from categories import Row, category_of, of_other_goods
 
 from zhenping.evidence import CLAUSE
-from zhenping.graph import OTHER_GOODS
 from zhenping_schemas.complaints import LEVELS
 from zhenping_training.data.labelled import LabelledOpinion, text_hash
-
-Row = dict[str, Any]
 
 SHOP_SETS = ("shopping", "takeaway", "jd_stars", "jd21")
 SETS = (*SHOP_SETS, "mixed_goods", "aspects", "clauses")
 # pick.py passes over longer ones.
 LONGEST_PICKED = 300
-JD21_CATEGORIES = {
-    **dict.fromkeys(("小米手机", "红米手机", "iPhone"), "phone"),
-    "平板电脑": "tablet",
-    "MacBook": "computer",
-}
-# Goods that the public `shopping` set has no class for are taken at this rate, and those that it
-# has at the next. All of them would outweigh its ten classes.
-ONE_OTHER_IN, ONE_KNOWN_IN = 2, 3
 # Alerts are on good stars. The other labelled reviews are more, and their anger is easy to read.
 GOOD_WEIGHT, OTHER_WEIGHT = 2.0, 0.5
 # The teacher must see plain praise too, but has no time for all of it.
@@ -44,20 +34,6 @@ NEAR = 6
 def read(data: Path, name: str, split: str) -> list[Row]:
     with gzip.open(data / name / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
-
-
-def category_of(name: str, row: Row) -> str | None:
-    if name == "jd_stars":
-        # Its laptops have numbers for ids, and its phones have names.
-        category = "computer" if row["product_id"].isdecimal() else "phone"
-    elif name == "jd21":
-        category = JD21_CATEGORIES.get(row["product_id"], OTHER_GOODS)
-    elif name == "aspects":
-        category = OTHER_GOODS if row["domain"] == "makeup" else "computer"
-    else:
-        return OTHER_GOODS if name == "takeaway" else row.get("category")
-    one_in = ONE_OTHER_IN if category == OTHER_GOODS else ONE_KNOWN_IN
-    return category if int(text_hash(row["text"]), 16) % one_in == 0 else None
 
 
 def clause_at(text: str, at: int) -> tuple[int, int]:
@@ -172,6 +148,7 @@ def main() -> None:
                 | dev_labels.get(text_hash(row["text"]), {})
                 for row in read(args.data, name, "dev")
             ]
+    files["others"] += list(of_other_goods(files["others"]))
     files["teacher_dev"] = [row for row in files["dev"] if "level" in row]
     args.folder.mkdir(parents=True, exist_ok=True)
     for name, rows in files.items():

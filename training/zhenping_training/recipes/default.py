@@ -130,7 +130,7 @@ def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) 
 RECIPE = Recipe(
     segmenter="rjieba",
     lengths=(4, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 128, 160, 192, 256),
-    epochs=3,
+    epochs=2,
     batch_size=256,
     learning_rate=6e-3,
     build=_build,
