@@ -4,8 +4,9 @@ from zhenping.bundle import DEFAULT_BUNDLE, load_bundle, write_bundle
 from zhenping.spec import Calibration
 
 SHIPPED = load_bundle(DEFAULT_BUNDLE)
-# Takes every review for a complaint.
-GLOOMY = {"calibration": Calibration(scale=0, shift=20)}
+ALWAYS, NEVER = Calibration(scale=0, shift=20), Calibration(scale=0, shift=-20)
+# Takes every review for a complaint, and none for an urgent one.
+GLOOMY = {"calibration": ALWAYS, "level_calibration": (ALWAYS, ALWAYS, NEVER)}
 
 
 def variant(folder, graph=SHIPPED.graph, vocabulary=SHIPPED.spec.vocabulary, **settings):

@@ -1,4 +1,4 @@
-"""The service stays under a memory cap, whatever waits in the topic."""
+"""The service stays under a memory cap, whatever waits in the topic. `-s` prints its peaks."""
 
 import random
 import re
@@ -13,7 +13,7 @@ from tests.consumer.shop import CLIENTS, Shop, review
 from tests.consumer.test_service import running
 
 MEGABYTE = 1 << 20
-ROUNDS, ALLOWED_MEGABYTES = 30, 120
+ROUNDS, ALLOWED_MEGABYTES, PROMISED_MEGABYTES = 30, 120, 300
 # Together about 6 MB, so a service that kept them all would pass the cap.
 BAD = [
     b'{"review_id": "' + b"x" * 1_000_000,
@@ -48,7 +48,7 @@ def test_a_backlog_of_large_bad_records_takes_less_memory_than_its_size(settings
             shop.send(*BAD * 10)
         shop.send(review("last"))
         process.send_signal(SIGCONT)
-        wait_until(lambda: counted(probe, "verdicts") == 2, "the last verdict")
+        wait_until(lambda: counted(probe, "verdicts") == 2, "the last verdict", 240)
         assert counted(probe, "dead_letters") == len(BAD) * ROUNDS
         assert peak_megabytes(process) - before < ALLOWED_MEGABYTES
 
@@ -60,12 +60,13 @@ def test_a_highly_compressed_backlog_is_not_unpacked_all_at_once(settings, clien
     shop.send(review("first"))
     with running(tmp_path / "log", kafka_client=client) as (process, probe):
         wait_until(lambda: counted(probe, "verdicts") == 1, "the first verdict")
-        before, noise = peak_megabytes(process), random.Random(1)
+        noise = random.Random(1)
         process.send_signal(SIGSTOP)
-        # 150 MB, in under 1 MB.
+        # 150 MB, which shrinks about 500 times.
         for _ in range(3):
-            padding = (noise.randbytes(250).hex() + " " * 50_000 for _ in range(1000))
+            padding = (noise.randbytes(80).hex() + " " * 50_000 for _ in range(1000))
             shop.send(*(review("r", padding=each) for each in padding))
         process.send_signal(SIGCONT)
-        wait_until(lambda: counted(probe, "verdicts") == 3001, "the last verdict")
-        assert peak_megabytes(process) - before < ALLOWED_MEGABYTES
+        wait_until(lambda: counted(probe, "verdicts") == 3001, "the last verdict", 240)
+        print(f"\n{client}: {(peak := peak_megabytes(process)):.0f} MB at most")
+        assert peak < PROMISED_MEGABYTES

@@ -96,7 +96,7 @@ def test_it_installs_and_upgrades_and_its_pods_pass_the_restricted_level(cluster
     # The desk's strategy changes with its database, in both directions.
     releases = ({}, "port-forward"), (EVERYTHING, "https://desk.example.com/"), ({}, "Back it up")
     for values, notes in releases:
-        install = "upgrade", "--install", "zhenping", CHART, "--namespace=shop"
+        install = "upgrade", "--install", "zhenping", CHART, "--namespace=shop", "--reset-values"
         assert notes in cluster.helm(*install, values=values)
         # The level is enforced on pods alone, so these are made as a ReplicaSet would make them.
         consumer, desk = json.loads(cluster.ask("/apis/apps/v1/deployments"))["items"]
