@@ -101,7 +101,8 @@ def main() -> None:
             write_export(asked.file, rows, export := folder / f"{rows}.csv")
             os.environ["ZHENPING_DATABASE_URL"] = f"sqlite:///{folder}/{rows}.db"
             if asked.stream:
-                return stream(export)
+                stream(export)
+                return
             run("score", export, "-o", folder / "verdicts.jsonl")
             run("import", export)
             run("report", export, "-o", folder / "report.html")

@@ -39,8 +39,8 @@ _REVIEWS_PER_REMINDER = 20
 
 _OPENING = """\
 Model-written sample reviews go into Kafka, the real service scores them, and the alerts
-(good stars over a complaint) are read back from Redis. Both servers are stand-ins in this
-process: librdkafka's built-in cluster, and fakeredis.
+(a complaint under good stars, or an urgent one) are read back from Redis. Both servers are
+stand-ins in this process: librdkafka's built-in cluster, and fakeredis.
 """
 _REAL_SERVERS = """\
 To use real servers:

@@ -25,7 +25,8 @@ def test_one_pass_shows_verdicts_and_alerts_and_leaves_a_configured_cluster_alon
         assert select.select([configured], [], [], 0)[0] == []
     assert (done.returncode, done.stderr) == (0, "")
     alerts = int(re.search(r"Reviews scored: 300. Alerts in Redis: (\d+)", done.stdout)[1])
-    assert alerts == done.stdout.count("fake_positive") == done.stdout.count("ALERT") > 5
+    reasons = re.findall(r"\d\.\d\d  (urgent|fake_positive|unrated) ", done.stdout)
+    assert alerts == len(reasons) == done.stdout.count("ALERT") > 5
     assert "stand-ins" in done.stdout and "ZHENPING_KAFKA_BOOTSTRAP_SERVERS" in done.stdout
 
 

@@ -1,32 +1,31 @@
 from pathlib import Path
 
-from tests.consumer.shop import zhenping
 from zhenping_cli.settings import load_settings
 from zhenping_store import CaseSelection, Selection, Store
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
 
 
-def test_files_are_imported_once_and_a_bad_one_is_named(store):
-    first = zhenping("import", SAMPLES / "clean.csv", SAMPLES / "excel_gbk.csv")
+def test_files_are_imported_once_and_a_bad_one_is_named(run, store):
+    first = run("import", SAMPLES / "clean.csv", SAMPLES / "excel_gbk.csv")
     assert first.returncode == 0, first.stderr
     assert "clean.csv: 5 new" in first.stderr and "excel_gbk.csv: 0 new" in first.stderr
     case = store.cases.of_review("900000000000000002")
     store.steps.take(case.number, "resolve", "a")
     before = store.reviews.page(Selection()), store.cases.page(CaseSelection(), "call", 9)
 
-    again = zhenping("import", SAMPLES / "clean.csv", SAMPLES / "no_text_column.csv")
+    again = run("import", SAMPLES / "clean.csv", SAMPLES / "no_text_column.csv")
     assert again.returncode == 1 and "Traceback" not in again.stderr
     assert "0 new, 0 changed, 5 already there" in again.stderr
     assert "no_text_column.csv" in again.stderr
     assert (store.reviews.page(Selection()), store.cases.page(CaseSelection(), "call", 9)) == before
 
 
-def test_corrected_columns_double_no_review_and_others_pass_through(tmp_path, monkeypatch):
+def test_corrected_columns_double_no_review_and_others_pass_through(run, tmp_path, monkeypatch):
     monkeypatch.setenv("ZHENPING_PASS_THROUGH", '["仓库"]')
     (path := tmp_path / "a.csv").write_text("评论内容,满意,仓库\n很好用,5,华东\n", encoding="utf-8")
-    assert "No stars were found" in zhenping("import", path).stderr
-    assert "They replace 1 " in zhenping("import", path, "--column", "rating=满意").stderr
+    assert "No stars were found" in run("import", path).stderr
+    assert "They replace 1 " in run("import", path, "--column", "rating=满意").stderr
     with Store(load_settings()) as store:
         [review] = store.reviews.page(Selection()).reviews
     assert (review.rating, review.extra) == (5, {"仓库": "华东"})

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pyarrow
@@ -16,7 +17,6 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import zhenping_cli
-from zhenping_cli.main import main
 from zhenping_files import reader, xlsx
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
@@ -26,16 +26,8 @@ ODD = ["a\x01b\r\nc", "_x0041_ 😀"]
 
 
 @pytest.fixture
-def score(monkeypatch, capsys):
-    """Runs the command in this process. Gives its status, output and messages."""
-
-    def score(*arguments):
-        monkeypatch.setattr(sys, "argv", ["zhenping", "score", *map(str, arguments)])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code, *capsys.readouterr()
-
-    return score
+def score(run):
+    return partial(run, "score")
 
 
 @pytest.fixture
@@ -192,13 +184,13 @@ def test_a_shops_themes_reach_the_workers(score, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "_CHUNK_ROWS", 1)
     themes, reviews = tmp_path / "themes.toml", tmp_path / "in.csv"
     themes.write_text(
-        '[themes."本店售后"]\nreplaces = ["客服"]\n[watch]\nwords = ["两天"]', "utf-8"
+        '[themes."本店寿命"]\nreplaces = ["耐用性"]\n[watch]\nwords = ["两天"]', "utf-8"
     )
     reviews.write_text("text\n" + f"{COMPLAINT}\n" * 12, "utf-8")
     output = score(reviews, "--themes", themes, "--jobs", 2, "--format", "csv")[1]
     *_, last = csv.DictReader(io.StringIO(output))
     assert last["alert"] == "urgent"
-    assert "本店售后" in last["themes"] and "(本店售后): " in last["opinions"]
+    assert "本店寿命" in last["themes"] and "(本店寿命): " in last["opinions"]
 
 
 def test_parquet_keeps_its_types(score, tmp_path):

@@ -53,7 +53,8 @@ def test_a_secret_comes_from_a_file_and_is_hidden(load, tmp_path):
     assert "sesame" not in repr(settings)
 
 
-def test_variables_that_kubernetes_adds_and_empty_ones_are_ignored(load):
+def test_variables_that_kubernetes_adds_and_empty_ones_are_ignored(load, monkeypatch):
+    monkeypatch.delenv("ZHENPING_DATABASE_URL")
     assert load(PORT="tcp://", REDIS_PORT="tcp://", SERVICE_HOST="h", MODEL="") == Settings()
 
 

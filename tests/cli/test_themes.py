@@ -1,9 +1,7 @@
 import re
-import sys
+from functools import partial
 
 import pytest
-
-from zhenping_cli.main import main
 
 ROWS = [
     *(f"ac,噪音太大了，非常失望{n}" for n in range(5)),
@@ -13,18 +11,10 @@ ROWS = [
 
 
 @pytest.fixture
-def themes(monkeypatch, capsys, tmp_path):
-    """Runs the command in this process. Gives its status, output and messages."""
+def themes(run, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "reviews.csv").write_text("\n".join(["product_id,text", *ROWS]), "utf-8")
-
-    def themes(*arguments):
-        monkeypatch.setattr(sys, "argv", ["zhenping", "themes", *arguments])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code, *capsys.readouterr()
-
-    return themes
+    return partial(run, "themes")
 
 
 def test_themes_are_counted_with_examples_the_most_faulted_first(themes):
