@@ -1,19 +1,21 @@
 """What labels gain on goods that the starting model never saw: picked ones against random ones.
 
-python benchmarks/tuning/curve.py DATA LABELLED BUNDLE
+python benchmarks/tuning/curve.py DATA LABELLED BUNDLE [--split dev]
 
 BUNDLE is trained on what `training/shipped/prepare.py --without takeaway` writes. LABELLED is the
 labelled.jsonl that it writes without that option. takeaway.tsv has model-labelled levels for the
 rest of the well-rated `takeaway` training reviews, by the digest of their text.
 
 2,400 of those are the pool to pick from. The others test, with the `takeaway` reviews of the
-`complaints` dev and test splits. "Other goods" are the rest of that test split.
+`complaints` test split. On dev, a quarter of the pool stands in for them. What the model knew is
+measured on the rest of that split, and on `shopping` and `aspects`.
 """
 
 import argparse
 import csv
 import gzip
 import json
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,8 +25,8 @@ from rich.progress import Progress
 
 from zhenping import Review, Scorer
 from zhenping.bundle import Bundle
-from zhenping_cli.labels import read_labelled
 from zhenping_export.conversion import to_onnx
+from zhenping_export.trained import TrainedModel
 from zhenping_schemas.complaints import LEVELS
 from zhenping_training.data.labelled import LabelledReview, text_hash
 from zhenping_training.evaluation.figures import evaluate
@@ -37,7 +39,7 @@ from zhenping_training.tuning.shop_data import Given, sift
 from zhenping_training.tuning.starting import Start
 from zhenping_training.tuning.tune import tuned
 
-POOL = 2400
+POOL, DEV_POOL = 2400, 1800
 SHOWN = ("Average precision", "Alert F1", "At least a remark: F1", "Topic F1")
 Reviews = Sequence[LabelledReview]
 
@@ -72,12 +74,15 @@ def chosen(pool: Reviews, how: str, count: int, old: Scorer) -> Reviews:
     return [pool[int(verdict["review_id"])] for verdict in pick(verdicts, count, 0).teach]
 
 
+def scorer_of(model: TrainedModel) -> Scorer:
+    return Scorer(Bundle("trained", model.spec, to_onnx(model.network).SerializeToString()))
+
+
 def trained(start: Start, labels: Reviews, test: Reviews) -> Scorer:
     old = start.bundle.spec
     data = sift(Given(labels, test=test), old.cleaning, old.settings.categories)
     with TemporaryDirectory() as folder, Progress(disable=True) as progress:
-        model = tuned(start, data, Options(), Path(folder), progress)
-    return Scorer(Bundle("tuned", model.spec, to_onnx(model.network).SerializeToString()))
+        return scorer_of(tuned(start, data, Options(), Path(folder), progress))
 
 
 def knowledge(scorer: Scorer, goods: Reviews, shopping: Reviews, aspects: Reviews) -> list[float]:
@@ -88,39 +93,52 @@ def knowledge(scorer: Scorer, goods: Reviews, shopping: Reviews, aspects: Review
     return [*own, known.sentiment.accuracy, known.category.accuracy, opinions.f1]
 
 
+def splits(data: Path, labelled: Path, split: str) -> tuple[Reviews, Reviews, list[Reviews]]:
+    """The pool, the test, and the sets that `knowledge` takes."""
+    reviews, complaints = takeaway(data, labelled), rows(data, "complaints", split)
+    size, end = (POOL, None) if split == "test" else (DEV_POOL, POOL)
+    more = [LabelledReview(**row) for row in complaints if row["source"] == "takeaway"]
+    known = (
+        [row for row in complaints if row["source"] != "takeaway"],
+        *(rows(data, name, split) for name in ("shopping", "aspects")),
+    )
+    return (
+        reviews[:size],
+        reviews[size:end] + more,
+        [[LabelledReview(**row) for row in own] for own in known],
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds SET/SPLIT.jsonl.gz")
     parser.add_argument("labelled", type=Path)
     parser.add_argument("bundle", type=Path)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--sizes", type=int, nargs="+", default=(250, 500, 1000, 2000))
     args = parser.parse_args()
 
-    reviews = takeaway(args.data, args.labelled)
-    dev, others = (rows(args.data, "complaints", split) for split in ("dev", "test"))
-    pool, test = reviews[:POOL], reviews[POOL:]
-    test += [LabelledReview(**row) for row in dev + others if row["source"] == "takeaway"]
-    known = (
-        [LabelledReview(**row) for row in others if row["source"] != "takeaway"],
-        *(read_labelled([args.data / name / "test.jsonl.gz"]) for name in ("shopping", "aspects")),
-    )
+    pool, test, known = splits(args.data, args.labelled, args.split)
     start = Start.read(args.bundle)
     old = Scorer(start.bundle)
     results = {}
 
-    def show(name: str, scorer: Scorer) -> None:
+    def show(name: str, scorer: Scorer, since: float) -> None:
+        seconds = time.process_time() - since
         results[name] = measures = level_measures(judged(scorer, test))
         found = estimates({each: measures[each] for each in SHOWN}, len(test)).values()
         kept = " ".join(f"{figure:.3f}" for figure in knowledge(scorer, *known))
-        print(f"| {name} | {' | '.join(map(with_interval, found))} | {kept} |", flush=True)
+        cells = name, *map(with_interval, found), kept, f"{seconds:.0f}"
+        print(f"| {' | '.join(cells)} |", flush=True)
 
     print(f"Tested on {len(test):,} reviews, of which {sum(r.complains for r in test)} complain.")
     print("Other goods: the same four, then sentiment, category and opinions.")
-    print(f"| Labels | {' | '.join(SHOWN)} | Other goods |")
-    show("0", old)
+    print(f"| Labels | {' | '.join(SHOWN)} | Other goods | CPU seconds |")
+    show("0", old, time.process_time())
     for count in args.sizes:
         for how in ("random", "picked"):
-            show(f"{count} {how}", trained(start, chosen(pool, how, count, old), test))
+            labels, since = chosen(pool, how, count, old), time.process_time()
+            show(f"{count} {how}", trained(start, labels, test), since)
     for count in args.sizes:
         for other in (f"{2 * count} random", f"{count} random", "0"):
             if other in results:

@@ -33,7 +33,7 @@ def accuracy(zhenping, model, bundle):
 
 
 def test_mffmb_exports_to_a_bundle_that_scores(zhenping, encoder, data, tmp_path):
-    options = ["--recipe", "mffmb", "--encoder", encoder, "--epochs", 6, "--batch-size", 16]
+    options = ["--recipe", "mffmb", "--encoder", encoder, "--learning-rate", 0.005]
     status, _, errors = zhenping("train", "--data", data, "-o", tmp_path / "model", *options)
     assert status == 0, errors
     assert accuracy(zhenping, tmp_path / "model", tmp_path / "bundle") >= 0.8

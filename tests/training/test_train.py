@@ -3,14 +3,19 @@ import json
 import pytest
 
 from tests.training.reviews import made_up, write
+from zhenping.bundle import DEFAULT_BUNDLE, load_bundle
+from zhenping_training.data.examples import Example
+from zhenping_training.recipes.default import vote_tables
 
 
 @pytest.mark.usefixtures("few_written")
 @pytest.mark.parametrize(("recipe", "epochs"), [("default", 3), ("stacked-lstm", 5)])
 def test_a_trained_model_exports_and_scores(zhenping, data, tmp_path, recipe, epochs):
     model, bundle = tmp_path / "model", tmp_path / "bundle"
-    train = ("train", "--recipe", recipe, "--data", data, "--epochs", epochs, "-o", model)
-    assert zhenping(*train)[0] == 0
+    parts = write(tmp_path / "parts.jsonl", [{"text": "收到", "follow_up": "打开", "rating": 3}])
+    train = ("train", "--recipe", recipe, "--data", data, parts, "--epochs", epochs, "-o", model)
+    status, _, errors = zhenping(*train)
+    assert (status, "Left out: 1 reviews" in errors) == (0, True)
     assert zhenping("export", model, "-o", bundle)[0] == 0
 
     unseen = write(tmp_path / "unseen.jsonl", made_up(20, seed=1))
@@ -19,6 +24,18 @@ def test_a_trained_model_exports_and_scores(zhenping, data, tmp_path, recipe, ep
     assert [verdict["sentiment"] for verdict in verdicts] == ["positive", "negative"] * 10
     assert verdicts[0]["model"].startswith(f"{recipe}-")
     assert "100.00%" in zhenping("evaluate", unseen, "--model", bundle)[1]
+
+
+def test_few_reviews_outvote_many_written_samples():
+    def examples(good, bad, count, kind=""):
+        sides = [(good, 0.0), (bad, 1.0)] * count
+        return [Example(text, side, complaint=side, kind=kind) for text, side in sides]
+
+    spec = load_bundle(DEFAULT_BUNDLE).spec
+    words, _ = vote_tables(
+        examples("真棒", "垃圾", 20) + examples("垃圾", "真棒", 60, "irony"), spec
+    )
+    assert (words[spec.vocabulary.index("垃圾")] > 0).all()
 
 
 @pytest.mark.parametrize(

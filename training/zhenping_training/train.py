@@ -88,6 +88,11 @@ def _fitted(
     keras.utils.set_random_seed(options.seed)
     network = recipe.build(spec, options)
     batches = Batches(examples, spec, options.batch_size or recipe.batch_size)
+    if batches.in_parts:
+        progress.console.print(
+            f"Left out: {len(batches.in_parts):,} reviews that are too long or have a follow-up. "
+            "`zhenping tune` learns from those too."
+        )
     epochs = options.epochs or recipe.epochs
     rate = options.learning_rate or recipe.learning_rate
     inputs = vector_store(options.encoder, folder).vectors if recipe.reads_vectors else np.asarray

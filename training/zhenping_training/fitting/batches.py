@@ -29,6 +29,8 @@ class Batches:
     def __init__(self, examples: Sequence[Example], spec: ModelSpec, size: int) -> None:
         tokenizer = Tokenizer(spec)
         parts: dict[int, list[Batch]] = {}
+        # The real reviews that are in no batch, as they are read in several windows.
+        self.in_parts: set[str] = set()
         for at in range(0, len(examples), _TEXTS_AT_ONCE):
             chunk = examples[at : at + _TEXTS_AT_ONCE]
             tokens = tokenizer.tokenize([example.text for example in chunk])
@@ -36,7 +38,11 @@ class Batches:
             sides = [[e.problems for e in chunk], [e.praise for e in chunk]]
             marks = np.stack([_marks(chunk, spans, tokens) for spans in sides], axis=1)
             # A label is about a whole review. It may be untrue of one window out of several.
-            is_whole = np.bincount(tokens.window_text, minlength=len(chunk)) == 1
+            counts = np.bincount(tokens.window_text, minlength=len(chunk))
+            is_whole = counts == 1
+            self.in_parts |= {
+                chunk[row].text for row in np.flatnonzero(counts > 1) if not chunk[row].kind
+            }
             for length, group in tokens.by_length(spec.settings.lengths).items():
                 windows = group[is_whole[tokens.window_text[group]]]
                 indices = tokens.padded(windows, length)

@@ -9,7 +9,7 @@ from zhenping_schemas.complaints import LEVELS, TOPICS, Level, Topic
 CHINESE_LEVELS: dict[Level, tuple[str, ...]] = {
     "none": ("没有问题", "无问题", "无", "没问题", "正常", "满意"),
     "remark": ("小意见", "意见", "有意见", "建议"),
-    "complaint": ("投诉", "抱怨", "不满"),
+    "complaint": ("抱怨", "投诉", "不满"),
     "urgent": ("紧急", "紧急投诉"),
 }
 CHINESE_TOPICS: dict[Topic, tuple[str, ...]] = {

@@ -10,6 +10,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from zhenping.arrays import Floats
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, RESERVED, is_chinese
 from zhenping_training.data.examples import Example, as_given
@@ -33,6 +34,10 @@ _SPELLING = 3
 _PAIR_STRIDE = 40_009
 # These bring the SVMs' margins to the scale of the logits that they are added to.
 _NEGATIVE_VOTE, _COMPLAINT_VOTE = 1.5, 1.0
+# The written samples are made to mislead, so a model that sees little else distrusts plain praise.
+# SVMs on the reviews alone then get this say, which fades as the reviews near so many per sample.
+_REVIEWS_VOTES = np.array([18 / _NEGATIVE_VOTE, 9 / _COMPLAINT_VOTE])
+_ENOUGH_REVIEWS_PER_SAMPLE = 3
 
 
 class _WordsAndCharacters(layers.Layer):  # type: ignore[misc]
@@ -108,11 +113,25 @@ def with_votes(spec: ModelSpec) -> keras.Model:
     return keras.Model(ids, outputs)
 
 
-def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) -> keras.Model:
+def vote_tables(given: Sequence[Example], spec: ModelSpec) -> tuple[Floats, Floats]:
+    """For the words and for their pairs."""
     rows = _rows(spec, PAIR_VOTES_PER_WORD)
-    word_votes, pair_votes = fitted_votes(
-        as_given(examples), spec, rows, lambda ids: ops.convert_to_numpy(_pairs(ids, rows))
-    )
+
+    def fitted(some: Sequence[Example]) -> tuple[Floats, Floats]:
+        return fitted_votes(some, spec, rows, lambda ids: ops.convert_to_numpy(_pairs(ids, rows)))
+
+    words, pairs = fitted(given)
+    reviews = [example for example in given if not example.kind]
+    enough = _ENOUGH_REVIEWS_PER_SAMPLE * (len(given) - len(reviews))
+    if len(reviews) >= enough:
+        return words, pairs
+    say = _REVIEWS_VOTES * (1 - len(reviews) / enough)
+    own_words, own_pairs = fitted(reviews)
+    return words + say * own_words, pairs + say * own_pairs
+
+
+def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) -> keras.Model:
+    word_votes, pair_votes = vote_tables(as_given(examples), spec)
     # The characters are added into the word table once, and not again for every review.
     words = trained.get_layer("words")(np.arange(len(spec.vocabulary), dtype=np.int32))
     tables = {

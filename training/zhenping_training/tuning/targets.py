@@ -19,7 +19,8 @@ from zhenping_training.data.written_samples import written_samples
 from zhenping_training.distillation.answers import ask, taught
 from zhenping_training.tuning.shop_data import FEWEST_LABELS, Reviews, ShopData, stars_can_teach
 
-# Samples that the old model was trained on, shown again so that the new one keeps what it knew.
+# Written samples, shown with the old model's answers so that the new one keeps what it knew.
+# Their own labels would move it too, away from all that real reviews had taught it.
 _REHEARSED, _RECOMBINED = 4000, 3000
 # Scarce labels are shown again, until they are about this many.
 _LABELS_SHOWN = 3000
@@ -35,7 +36,8 @@ def examples_for(
     starred = stars_can_teach(data.train)
     reviews = without_doubted_labels(data.train, seed, folder) if starred else data.train
     written = written_samples()
-    samples = [sample.text for sample in random.Random(seed).sample(written, _REHEARSED)]
+    rehearsed = random.Random(seed).sample(written, _REHEARSED)
+    samples = [sample.text for sample in rehearsed + recombined(written, _RECOMBINED, seed)]
     parts = _parts([*reviews, *data.decisions], old.spec)
     texts = [*dict.fromkeys(text for own in parts.values() for text in own), *samples]
     answers = _answers(texts, old, len(categories), progress)
@@ -65,16 +67,25 @@ def examples_for(
             levelled.append(_completed(own, answer))
         else:
             unlevelled.append(_completed(own, _by_stars(answer, own, has_levels)))
+    first_new = len(old.spec.settings.categories)
+    of_new_goods = [
+        Example(each.text, category=each.category)
+        for each in unlevelled
+        if each.category is not None and each.category[first_new:].any()
+    ]
     decided = [_decided(answer, review.complains) for review, answer in read(data.decisions)]
     # Decisions are all on the old model's alerts. Shown as often as labels, they would skew it.
-    repeats = int(np.clip(round(_LABELS_SHOWN / max(1, len(levelled))), 1, _MOST_REPEATS))
     return [
-        *levelled * repeats,
+        *levelled * _showings(levelled),
         *decided * 2,
         *unlevelled,
+        *of_new_goods * (_showings(of_new_goods) - 1),
         *(answers[text] for text in samples if text in answers),
-        *recombined([*written, *levelled, *unlevelled], _RECOMBINED, seed),
     ]
+
+
+def _showings(scarce: Sequence[Example]) -> int:
+    return int(np.clip(round(_LABELS_SHOWN / max(1, len(scarce))), 1, _MOST_REPEATS))
 
 
 def _parts(reviews: Reviews, spec: ModelSpec) -> dict[str, list[str]]:
