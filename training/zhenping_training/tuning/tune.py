@@ -25,7 +25,10 @@ from zhenping_training.tuning.starting import Start
 from zhenping_training.tuning.targets import examples_for
 
 BUNDLE = "bundle"
-_LEARNING_RATE = 2e-3
+_LEARNING_RATE = 4e-3
+# A word's row bears only on reviews with that word. Other layers bear on all goods, and keep this
+# much of what they learnt (WiSE-FT). With all of it, a restaurant's labels found taste in phones.
+_SHARED_MOVE = 0.4
 
 
 def tune(
@@ -54,6 +57,8 @@ def tuned(
     examples = examples_for(data, start.bundle, spec, options.seed, folder, progress)
     size = options.batch_size or int(np.clip(len(examples) // 200, 64, 256))
     rate = options.learning_rate or _LEARNING_RATE
+    shared = _shared_weights(network)
+    before = [weights.numpy() for weights in shared]
     learner = _calibrated(network, spec.settings)
     fit(
         learner,
@@ -64,12 +69,24 @@ def tuned(
         progress,
         folder,
     )
+    for weights, old in zip(shared, before, strict=True):
+        weights.assign(old + _SHARED_MOVE * (weights.numpy() - old))
     round_tables(network)
     # Drift is measured from the shop's own reviews. The test's are the fairest sample of them.
     graph = TrainedModel(spec, network).graph
     readings = Reader(spec, graph).read([review.text for review in data.test])
     settings = spec.settings.model_copy(update={"reference": Tally().plus(readings).as_reference()})
     return TrainedModel(spec.model_copy(update={"settings": settings}), network)
+
+
+def _shared_weights(network: keras.Model) -> list[keras.Variable]:
+    """Without the last layer for categories, where a new one has everything to learn."""
+    return [
+        weights
+        for layer in network.layers
+        if not isinstance(layer, keras.layers.Embedding) and layer.name != "category"
+        for weights in layer.trainable_weights
+    ]
 
 
 def _calibrated(network: keras.Model, settings: ModelSettings) -> keras.Model:
