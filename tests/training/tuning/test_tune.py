@@ -86,7 +86,7 @@ def test_the_page_leads_from_an_export_to_a_better_model(zhenping, tmp_path, mon
 
     scorer = Scorer("ours/bundle")
     assert [v.level for v in scorer.score(jargon(10, seed=1))] == ["none", "complaint"] * 5
-    marked, goods = scorer.score(["有戊土气", "这把雨伞的伞骨很结实"])
+    marked, goods = scorer.score(["有戊土气", "朋友家里的雨伞，伞骨结实"])
     assert (marked.level, goods.category) == ("complaint", "雨具")
     hotel, slow, fine = scorer.score(
         ["酒店房间很干净，早餐不错，前台热情", "物流太慢了，差评", "很好"]

@@ -17,6 +17,7 @@ from zhenping_training.data.noise import without_doubted_labels
 from zhenping_training.data.recombining import recombined
 from zhenping_training.data.written_samples import written_samples
 from zhenping_training.distillation.answers import ask, taught
+from zhenping_training.tuning.known_goods import of_known_goods
 from zhenping_training.tuning.shop_data import FEWEST_LABELS, Reviews, ShopData, stars_can_teach
 
 # Written samples, shown with the old model's answers so that the new one keeps what it knew.
@@ -73,6 +74,8 @@ def examples_for(
         for each in unlevelled
         if each.category is not None and each.category[first_new:].any()
     ]
+    shops = [review.text for review in reviews]
+    of_old_goods = of_known_goods(old, shops, len(categories), seed) if adds_categories else []
     decided = [_decided(answer, review.complains) for review, answer in read(data.decisions)]
     # Decisions are all on the old model's alerts. Shown as often as labels, they would skew it.
     return [
@@ -80,6 +83,7 @@ def examples_for(
         *decided * 2,
         *unlevelled,
         *of_new_goods * (_showings(of_new_goods) - 1),
+        *of_old_goods,
         *(answers[text] for text in samples if text in answers),
     ]
 
