@@ -10,13 +10,13 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from stack import free_port, wait_until
+from tests.consumer.shop import CLIENTS, COMPLAINT
 from tests.test_packaging import ROOT, UV, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 ZHENPING = "env/bin/zhenping"
 SAMPLES = ROOT / "tests/files/samples"
-COMPLAINT = "用了两天就坏了，客服一直不理人，太失望了"
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +91,12 @@ def test_the_desk_serves_what_import_stored(lowest, database_url):
 
 def test_the_demo_raises_alerts(lowest):
     assert "ALERT" in run(lowest, ZHENPING, "demo", "--once")
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_service_runs_on_real_servers(lowest, service_env, monkeypatch, client):
+    monkeypatch.setenv("ZHENPING_KAFKA_CLIENT", client)
+    monkeypatch.setenv("ZHENPING_KAFKA_COMPRESSION", "zstd")
+    for command in "publish reviews.csv", "check", "consume --until-idle":
+        run(lowest, ZHENPING, *command.split())
+    assert json.loads(run(lowest, ZHENPING, "alerts", "list", "--json"))["review_id"] == "r1"

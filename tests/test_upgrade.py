@@ -55,7 +55,7 @@ def publish(settings, **texts):
 def redis_keys(settings):
     with closing(connect(settings)) as redis:
         keys = redis.keys(f"{settings.redis_prefix}:*")
-    return {key.decode().rpartition(":")[2] for key in keys}
+    return {key.decode().rpartition(":")[2] for key in keys} - {"lease"}
 
 
 def queue(desk):
