@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -53,9 +54,11 @@ def more_inputs():
     ]
     Path("words.txt").write_text("丙铁线 10 n\n从未出现的词\n", "utf-8-sig")
     with Store(load_settings()) as store:
-        for number, thing in enumerate(THINGS):
-            review = Review(review_id=number, text="很好", follow_up=f"{thing}有戊土气")
-            store.labels.put(Label.on(review, ("mark", "decision")[number % 2], level="complaint"))
+        for number, (a, b) in enumerate(product(THINGS, THINGS[:5])):
+            review = Review(review_id=number, text="很好", follow_up=f"{a}，{b}，有戊土气")
+            store.labels.put(
+                Label.on(review, "mark" if number % 4 else "decision", level="complaint")
+            )
     return [write(Path("goods.jsonl"), goods), "--desk", "--dictionary", "words.txt"]
 
 
@@ -82,11 +85,11 @@ def test_the_page_leads_from_an_export_to_a_better_model(zhenping, tmp_path, mon
     assert "Category added: 雨具" in printed["tune"]
     assert "丙铁线" in Path("ours/changed.csv").read_text("utf-8-sig")
     assert "set ZHENPING_ALERT_THRESHOLD" in printed["evaluate"]
-    assert {r.level for r in read_labelled([Path("scored.xlsx")])} == {"none", "complaint"}
+    assert [r.complains for r in read_labelled([Path("scored.xlsx")])] == [False, True] * 100
 
     scorer = Scorer("ours/bundle")
-    assert [v.level for v in scorer.score(jargon(10, seed=1))] == ["none", "complaint"] * 5
-    marked, goods = scorer.score(["有戊土气", "朋友家里的雨伞，伞骨结实"])
+    assert [v.level == "complaint" for v in scorer.score(jargon(10, seed=1))] == [False, True] * 5
+    marked, goods = scorer.score(["台灯，有戊土气", "朋友家里的雨伞，伞骨结实"])
     assert (marked.level, goods.category) == ("complaint", "雨具")
     hotel, slow, fine = scorer.score(
         ["酒店房间很干净，早餐不错，前台热情", "物流太慢了，差评", "很好"]

@@ -10,6 +10,7 @@ import numpy as np
 
 from zhenping.arrays import Floats
 from zhenping.bundle import Bundle, load_bundle, read_weights
+from zhenping.graph import OTHER_GOODS
 from zhenping.spec import ModelSpec
 from zhenping.tokenizer import Tokenizer
 from zhenping_export.weights import unpacked_weights
@@ -23,6 +24,8 @@ Weights = dict[str, list[Floats]]
 
 # The network multiplies an id by about 40,000, within 32 bits.
 _MOST_WORDS = 50_000
+# In logits.
+_BEHIND = 2.0
 _WORD_TABLES = ("words", "word_votes")
 _INSTEAD = "Start from the shipped model, or use `zhenping train`."
 
@@ -55,7 +58,7 @@ class Start:
         spec = spec.model_copy(update={"settings": settings})
         try:
             weights = self.weights | _word_tables(self.weights, old, spec.vocabulary)
-            weights |= _category_layer(self.weights, len(names))
+            weights |= _category_layer(self.weights, old.settings.categories, len(names))
             return spec, _network(spec, weights)
         except (KeyError, ValueError):
             raise TrainingError(
@@ -93,14 +96,20 @@ def _word_tables(weights: Weights, old: ModelSpec, vocabulary: Sequence[str]) ->
     return tables
 
 
-def _category_layer(weights: Weights, count: int) -> Weights:
-    """A new category starts as the mean of the old ones, which is seldom the likeliest."""
+def _category_layer(weights: Weights, known: Sequence[str], count: int) -> Weights:
+    """A new category starts just behind "other", which its reviews were until now.
+
+    In a model without that class it starts as the mean of the old ones.
+    """
     if "category" not in weights:
         width = len(weights["negative"][0])
         return {"category": [np.zeros((width, count)), np.zeros(count)]}
     kernel, bias = weights["category"]
-    added = (0, count - len(bias))
-    return {"category": [np.pad(kernel, [(0, 0), added], "mean"), np.pad(bias, added, "mean")]}
+    like = [known.index(OTHER_GOODS)] if OTHER_GOODS in known else list(range(len(known)))
+    added = count - len(known)
+    columns = np.tile(kernel[:, like].mean(axis=1, keepdims=True), added)
+    biases = np.full(added, bias[like].mean() - _BEHIND)
+    return {"category": [np.hstack([kernel, columns]), np.hstack([bias, biases])]}
 
 
 def _network(spec: ModelSpec, weights: Weights) -> keras.Model:
