@@ -25,7 +25,7 @@ HASTY_BROKER = {
     "broker.heartbeat.interval.ms": 500,
     "broker.session.timeout.ms": 5000,
 }
-HASTY_SERVICE = {"KAFKA_SESSION_SECONDS": "5", "KAFKA_TRANSACTION_SECONDS": "5"}
+HASTY_SERVICE = {"KAFKA_SESSION_SECONDS": "5", "KAFKA_TRANSACTION_SECONDS": "8"}
 
 
 def run(
