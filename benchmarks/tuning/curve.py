@@ -2,9 +2,16 @@
 
 python benchmarks/tuning/curve.py DATA LABELLED BUNDLE [--split dev]
 
-BUNDLE is trained on what `training/shipped/prepare.py --without takeaway` writes. LABELLED is the
-labelled.jsonl that it writes without that option. takeaway.tsv has model-labelled levels for the
-rest of the well-rated `takeaway` training reviews, by the digest of their text.
+BUNDLE must never have seen `takeaway`. That of docs/own-model.md is made so:
+
+    python training/shipped/prepare.py DATA d --without takeaway
+    sed -n 'n;n;n;n;p' d/others.jsonl > d/fifth.jsonl
+    zhenping train --data d/labelled.jsonl --untaught d/fifth.jsonl --dev d/dev.jsonl \\
+        --epochs 1 -o model
+    zhenping export model -o BUNDLE
+
+LABELLED is the labelled.jsonl that prepare.py writes with no set left out. takeaway.tsv has
+model-labelled levels for the other well-rated `takeaway` training reviews, by their text's digest.
 
 2,400 of those are the pool to pick from. The others test, with the `takeaway` reviews of the
 `complaints` test split. On dev, a quarter of the pool stands in for them. What the model knew is
@@ -110,7 +117,9 @@ def splits(data: Path, labelled: Path, split: str) -> tuple[Reviews, Reviews, li
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("data", type=Path, help="holds SET/SPLIT.jsonl.gz")
     parser.add_argument("labelled", type=Path)
     parser.add_argument("bundle", type=Path)
