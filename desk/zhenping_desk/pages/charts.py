@@ -1,13 +1,16 @@
 """The sums behind the charts. The templates draw them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import date
+from itertools import accumulate
 from typing import NamedTuple
 
 from zhenping_store.figures import Period
 
 # Of fewer reviews, a share is mostly chance.
 FEWEST_REVIEWS = 30
+_STRAYS = 0.05
 
 
 class Run(NamedTuple):
@@ -33,12 +36,20 @@ def axis_top(highest: float) -> int:
 
 
 def runs(periods: Sequence[Period], parts: Sequence[int], most: int) -> list[Run]:
-    """Joins periods, from the last backwards, into at most `most` bars of enough reviews each."""
-    found: list[Run] = []
-    shortest = -(-len(periods) // most)
+    """Joins periods, from the last backwards, into about `most` bars of enough reviews each.
+
+    No bar covers the time before the first review, or after the last.
+    """
+    seen = list(accumulate(period.reviews for period in periods))
+    if not any(seen):
+        return []
+    first, last = bisect_right(seen, 0), bisect_left(seen, seen[-1])
+    # A few reviews from years ago must not squeeze all the others into one bar.
+    shortest = -(-(last + 1 - bisect_right(seen, _STRAYS * seen[-1])) // most)
     # A small product still gets a few bars.
-    enough = min(FEWEST_REVIEWS, sum(period.reviews for period in periods) / 6)
-    for at in reversed(range(len(periods))):
+    enough = min(FEWEST_REVIEWS, seen[-1] / 6)
+    found: list[Run] = []
+    for at in range(last, first - 1, -1):
         run = Run(at, 1, periods[at].start, periods[at].end, parts[at], periods[at].reviews)
         if found and (found[-1].whole < enough or found[-1].length < shortest):
             run = _joined(run, found.pop())

@@ -52,13 +52,13 @@ def behind(selection: Selection, **narrower: object) -> str:
     return link("/reviews", **query_of(selection.but(**narrower)))
 
 
-def share(part: float, whole: float) -> str:
+def share(part: float, whole: float, precise: bool = False) -> str:
     """Small shares keep a decimal, so that a rare complaint is never 0%."""
     if not whole:
         return "–"
     if 0 < part / whole < 0.001:
         return "<0.1%"
-    return f"{part / whole:.{int(0 < part / whole < 0.0995)}%}"
+    return f"{part / whole:.{int(precise or 0 < part / whole < 0.0995)}%}"
 
 
 def _age(language: Language, time: datetime) -> str:

@@ -37,5 +37,5 @@ def team(request: Request, desk: TheDesk, asked: Annotated[Scope, Query()]) -> R
         work={work.person: work for work in each},
         holding=desk.store.team.holding(),
         outcomes=OUTCOMES,
-        stats=stats(desk, CaseSelection()),
+        stats=stats(desk, CaseSelection(backlog=False)),
     )

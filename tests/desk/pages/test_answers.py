@@ -7,6 +7,7 @@ import random
 import re
 from datetime import date, timedelta
 from statistics import mean
+from types import SimpleNamespace
 
 import pytest
 from python_calamine import CalamineWorkbook
@@ -14,7 +15,7 @@ from python_calamine import CalamineWorkbook
 from tests.store.verdicts import complaint, no_text, on, opinion, verdict
 from zhenping_desk.importing import import_file
 from zhenping_desk.pages import reviews
-from zhenping_desk.pages.charts import axis_top
+from zhenping_desk.pages.charts import axis_top, runs
 from zhenping_files import ReviewFile
 
 PAGES = ["/shop", "/themes", "/theme?name=漏水", "/theme?topic=defect", "/products", "/reviews"]
@@ -131,7 +132,9 @@ def test_the_figures_are_those_of_the_raw_export(rig, tmp_path):
         negative = sum(row[3] == texts[1] for row in chosen)
         assert f"Reviews {total} " in page
         assert f"Mean stars {mean(row[2] for row in chosen if row[2]):.2f} " in page
-        assert f"Negative {negative / total:.0%} ( {negative} )" in page
+        # Beside an earlier period, a share has the decimal that their difference has.
+        shares = (f"{negative / total:.{decimals}%}" for decimals in (0, 1))
+        assert any(f"Negative {share} ( {negative} )" in page for share in shares)
         assert f"stars and shares: {sum(row[3] in texts[2:] for row in chosen)} " in page
         assert f"not in the mean: {sum(not row[2] for row in chosen)} " in page
     assert "2017-03-02 to 2017-03-31, against 2017-01-31 to 2017-03-01" in page
@@ -217,3 +220,10 @@ def test_odd_periods_and_thin_reviews_break_no_page(rig):
 )
 def test_an_axis_ends_on_a_round_number_with_a_whole_half(highest, top):
     assert axis_top(highest) == top
+
+
+def test_no_bar_covers_the_years_before_a_products_first_review():
+    reviews = [0] * 50 + [1] + [0] * 9 + [40] * 6 + [0]
+    periods = [SimpleNamespace(start=at, end=at, reviews=n) for at, n in enumerate(reviews)]
+    bars = runs(periods, [n // 2 for n in reviews], 15)
+    assert [(bar.start, bar.end) for bar in bars] == [(50, 60), *((n, n) for n in range(61, 66))]
