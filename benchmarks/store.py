@@ -150,7 +150,7 @@ def main() -> None:
             url = resources.enter_context(Postgres()).url
         settings = Settings(database_url=url)
         store = resources.enter_context(Store(settings))
-        if not store.figures.counts(Selection()).reviews:
+        if not store.figures.total(Selection()):
             fill(store, asked.file, asked.reviews)
         measure(store, settings, asked.path or PATHS)
 

@@ -50,7 +50,7 @@ class Report:
             zone=store.settings.time_zone,
             span=span,
             found=found,
-            undated=store.figures.counts(Selection(dated=False)).reviews,
+            undated=store.figures.total(Selection(dated=False)),
             changes=changes_of(store, found, worse=4, better=2),
             spikes=spike_rows(store, found.spikes[:_SPIKES]),
             commonest=[each for each in found.themes if each.reviews][:_THEMES],

@@ -82,10 +82,6 @@ class Dialect(ABC):
         """After a deletion, so that its text is in none of the database's own files."""
 
     @abstractmethod
-    def analyse(self, connection: Connection) -> None:
-        """Tells the query planner how large the tables have become."""
-
-    @abstractmethod
     def copy_mark(self) -> str:
         """Tells a database from a copy of it, where a copy is as easy to make as a file's."""
 
@@ -107,7 +103,6 @@ class SQLite(Dialect):
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
             "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 10000;"
-            "PRAGMA analysis_limit = 2000;"
         )
 
     def begin_writing(self, connection: Connection) -> None:
@@ -134,8 +129,11 @@ class SQLite(Dialect):
     def has_characters(self, part: str) -> Condition:
         # The index leaves out ASCII signs and spaces.
         wanted = " ".join(f'"{each}"' for each in set(part) if each.isalnum() or not each.isascii())
-        found = select(self._search.c.rowid).where(self._search.c.review_search.match(wanted))
-        return reviews.c.id.in_(found) if wanted else true()
+        # A join stops at a limit, where IN would first list every match. The sum keeps the planner
+        # from asking the index about one review at a time.
+        index = self._search.c
+        found = index.review_search.match(wanted) & (reviews.c.id == index.rowid + 0)
+        return found if wanted else true()
 
     def index_words(self, connection: Connection, words: Iterable[tuple[int, str]]) -> None:
         if rows := [(number, " ".join(text)) for number, text in words if text]:
@@ -151,9 +149,6 @@ class SQLite(Dialect):
     def drop_old_pages(self) -> None:
         with self.engine.connect() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def analyse(self, connection: Connection) -> None:
-        connection.exec_driver_sql("ANALYZE")
 
     def copy_mark(self) -> str:
         return f"-{Path(self.engine.url.database or '').stat().st_ino}"
@@ -213,9 +208,6 @@ class PostgreSQL(Dialect):
         """The index is on the table."""
 
     def drop_old_pages(self) -> None:
-        """Autovacuum does."""
-
-    def analyse(self, connection: Connection) -> None:
         """Autovacuum does."""
 
     def copy_mark(self) -> str:

@@ -55,9 +55,15 @@ class Figures:
     def counts(self, selection: Selection) -> Counts:
         return Counts(**counts_of(self._grouped(selection, review_days, (), SUMS)[0]))
 
-    def trend(self, selection: Selection) -> Trend:
-        """With no gaps, over the selection's days or else from its first review to its last."""
-        rows = self._grouped(selection.but(dated=True), review_days, ("day",), SUMS)
+    def total(self, selection: Selection) -> int:
+        return int(self._grouped(selection, review_days, (), ("reviews",))[0]["reviews"])
+
+    def trend(self, selection: Selection, names: Sequence[str] = SUMS) -> Trend:
+        """With no gaps, over the selection's days or else from its first review to its last.
+
+        Only the sums in `names` are counted.
+        """
+        rows = self._grouped(selection.but(dated=True), review_days, ("day",), names)
         days = {row["day"]: row for row in rows if row["reviews"]}
         if not days and not (selection.start and selection.end):
             return Trend(length="day", periods=[])
@@ -66,7 +72,7 @@ class Figures:
         periods = []
         for start, end in spans:
             within = [days[day] for day in ordinals(start, end) if day in days]
-            sums = {name: sum(row[name] for row in within) for name in SUMS}
+            sums = {name: sum(row[name] for row in within) for name in names}
             periods.append(Period(start=start, end=end, **counts_of(sums)))
         return Trend(length=length, periods=periods)
 
@@ -89,11 +95,31 @@ class Figures:
             for aspect, bit in ASPECT_BIT.items()
         ]
 
+    def variants(self, selection: Selection) -> list[tuple[str, Counts]]:
+        """The commonest first. It reads every review, so select a product."""
+        rows = self._grouped(selection, None, ("variant",), SUMS)
+        found = [(row["variant"], Counts(**counts_of(row))) for row in rows if row["variant"]]
+        return sorted(found, key=lambda each: (-each[1].reviews, each[0]))
+
     def span(self, selection: Selection) -> tuple[date, date] | None:
         """The days of the first and the last review that has a date."""
-        rows = self._grouped(selection.but(dated=True), review_days, ("day",), ("reviews",))
-        days = [row["day"] for row in rows if row["reviews"]]
-        return (date.fromordinal(min(days)), date.fromordinal(max(days))) if days else None
+        dated = selection.but(dated=True)
+        with self._database.reading() as connection:
+            found = Matching(self._database, connection, dated)
+            days = select(reviews.c.day).select_from(found.source).where(*found.where).limit(1)
+            written = found.order[0]
+            first, last = (
+                connection.scalar(days.order_by(way)) for way in (written, written.desc())
+            )
+        return (date.fromordinal(first), date.fromordinal(last)) if first and last else None
+
+    def latest(self, selection: Selection, count: int) -> Selection:
+        """Narrowed to the last days, which hold that many of its reviews."""
+        with self._database.reading() as connection:
+            found = Matching(self._database, connection, selection.but(dated=True))
+            days = select(reviews.c.day).select_from(found.source).where(*found.where)
+            day = connection.scalar(days.order_by(found.order[0].desc()).offset(count).limit(1))
+        return selection.but(start=date.fromordinal(day)) if day else selection
 
     def shops(self) -> list[str]:
         """The shop ids that reviews have named."""
@@ -103,16 +129,16 @@ class Figures:
             return list(connection.scalars(query.having(func.sum(review_aspects.c.reviews) > 0)))
 
     def _grouped(
-        self, selection: Selection, rollup: Table, by: Sequence[str], names: Sequence[str]
+        self, selection: Selection, rollup: Table | None, by: Sequence[str], names: Sequence[str]
     ) -> Sequence[RowMapping]:
-        table = rollup if selection.fits(rollup) else reviews
+        table = rollup if rollup is not None and selection.fits(rollup) else reviews
         keys = [table.c[name] for name in by]
         sums = (each.label(name) for name, each in sums_over(table, *names).items())
         query: Any = select(*keys, *sums).group_by(*keys)
         with self._database.reading() as connection:
             if table is rollup:
-                query = query.select_from(rollup)
-                query = query.where(*selection.on(rollup, self._database.settings.time_zone))
+                query = query.select_from(table)
+                query = query.where(*selection.on(table, self._database.settings.time_zone))
             else:
                 found = Matching(self._database, connection, selection)
                 query = query.select_from(found.source).where(*found.where, *found.narrowing)

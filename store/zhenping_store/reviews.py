@@ -75,7 +75,7 @@ class Reviews:
     def variants(self, product_id: str, limit: int = 100) -> list[str]:
         """Those of a product's latest reviews, the commonest first."""
         latest = select(reviews.c.variant).where(reviews.c.product_id == product_id)
-        variant = latest.order_by(reviews.c.written.desc()).limit(5000).subquery().c.variant
+        variant = latest.order_by(reviews.c.written.desc()).limit(1000).subquery().c.variant
         query = select(variant).where(variant != "").group_by(variant)
         with self._database.reading() as connection:
             return list(

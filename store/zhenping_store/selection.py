@@ -61,8 +61,8 @@ class Selection(BaseModel):
         return self.model_copy(update=changes)
 
     def given(self) -> dict[str, Any]:
-        values = ((name, getattr(self, name)) for name in Selection.model_fields)
-        return {name: value for name, value in values if value is not None}
+        values = vars(self)
+        return {name: values[name] for name in _FILTERS if values[name] is not None}
 
     def fits(self, table: Table) -> bool:
         """Whether the table alone can answer for these filters."""
@@ -92,6 +92,9 @@ class Selection(BaseModel):
                     yield row.sentiment == ""
                 case _:
                     yield row[name] == (int(value) if isinstance(value, bool) else value)
+
+
+_FILTERS = tuple(Selection.model_fields)
 
 
 def _within(row: Any, edge: str, day: date, zone: tzinfo) -> Iterator[Condition]:

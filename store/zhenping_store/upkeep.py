@@ -28,7 +28,6 @@ def keep_up(database: Database, goes_on: Callable[[], bool] = lambda: True) -> i
         connection.execute(deletions.delete().where(deletions.c.arrived < oldest))
         rollups.drop_empty_rows(connection)
         _follow_time_zone(database, connection)
-        database.dialect.analyse(connection)
     if expired:
         database.dialect.drop_old_pages()
     return expired

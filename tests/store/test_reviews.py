@@ -5,7 +5,7 @@ import pytest
 
 from tests.store.verdicts import complaint, deletion, no_text, on, opinion, verdict
 from zhenping_schemas.versions import Source
-from zhenping_store import Selection, selection
+from zhenping_store import Selection, Store, StoreSettings, selection
 from zhenping_store.rows import prepare
 
 
@@ -125,3 +125,33 @@ def test_the_roll_ups_agree_with_the_reviews_after_any_edits(store):
         assert store.reviews.page(Selection(theme="漏水")).total == leaks
         assert store.figures.aspects(Selection())[0].complaints == leaks
         assert store.products.page(Selection()) == store.products.page(Selection(q=""))
+
+
+def test_a_products_variants_are_counted_apart(store):
+    red = [complaint("r1", variant="红"), verdict("r2", variant="红")]
+    store.add([*red, verdict("r3", variant="蓝"), verdict("r4")])
+    found = store.figures.variants(Selection(product_id="p1"))
+    assert [(name, c.reviews, c.complaining) for name, c in found] == [("红", 2, 1), ("蓝", 1, 0)]
+
+
+def test_a_trend_can_be_narrowed_to_the_days_of_its_latest_reviews(store):
+    store.add([verdict(f"r{day}", created_at=on(day)) for day in range(1, 9)])
+    assert store.figures.latest(Selection(product_id="p1"), 2).start == date(2026, 5, 6)
+    assert store.figures.latest(Selection(product_id="p1"), 8).start is None
+
+
+def test_sqlite_answers_for_one_product_without_reading_the_others(tmp_path):
+    with Store(StoreSettings(database_url=f"sqlite:///{tmp_path}/store.db")) as store:
+        store.add([complaint(f"r{n}", product_id="big", created_at=on(1)) for n in range(3000)])
+        store.add([complaint("only", product_id="small", created_at=on(2))])
+        store.keep_up()
+        thousands_of_steps, small = [], Selection(product_id="small")
+        with store.database.reading() as connection:
+            driver = connection.connection.driver_connection
+            driver.set_progress_handler(lambda: thousands_of_steps.append(1), 1000)
+        assert store.mentions.counts("theme", small)[0].reviews == 1
+        assert store.reviews.page(small.but(complains=True)).total == 1
+        assert store.figures.span(small) == (date(2026, 5, 2), date(2026, 5, 2))
+        assert len(thousands_of_steps) < 3
+        store.reviews.page(Selection(variant="none"))
+        assert len(thousands_of_steps) > 3

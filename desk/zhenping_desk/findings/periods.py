@@ -54,12 +54,9 @@ def latest_period(store: Store, selection: Selection) -> Selection:
     """The 30, 90 or 365 days up to the last review: the fewest that hold enough. Or else all."""
     selection = ever(selection)
     if span := days_with_reviews(store, selection):
-        enough = min(ENOUGH_TO_OPEN_ON, store.figures.counts(selection).reviews / 2)
         for days in 30, 90, 365:
-            if (
-                store.figures.counts(period := ending_on(selection, span[1], days)).reviews
-                >= enough
-            ):
+            count = store.figures.total(period := ending_on(selection, span[1], days))
+            if count >= ENOUGH_TO_OPEN_ON or 2 * count >= store.figures.total(selection):
                 return period
     return selection
 
@@ -72,7 +69,7 @@ def period_to_compare(store: Store, selection: Selection) -> Selection | None:
 
     def has_a_past(period: Selection) -> bool:
         before = period_before(period)
-        return bool(before and store.figures.counts(before).reviews >= ENOUGH_TO_COMPARE)
+        return bool(before and store.figures.total(before) >= ENOUGH_TO_COMPARE)
 
     period = selection if selection.start else latest_period(store, selection)
     if has_a_past(period):

@@ -38,8 +38,7 @@ def overview(request: Request, desk: TheDesk, view: Annotated[_OfProduct, Query(
     found = findings_of(store, selection)
     products, variants = [], []
     if selection.product_id:
-        for name in store.reviews.variants(selection.product_id, _VARIANTS):
-            variants.append((name, store.figures.counts(selection.but(variant=name))))
+        variants = store.figures.variants(selection)[:_VARIANTS]
     else:
         products = store.products.page(selection, order="complaining", limit=_PRODUCTS).products
     return show(
@@ -51,7 +50,7 @@ def overview(request: Request, desk: TheDesk, view: Annotated[_OfProduct, Query(
         spikes=spike_rows(store, found.spikes[:_SPIKES]),
         calls=_calls(store, selection),
         products=product_rows(store, selection, products),
-        variants=[(name, counts) for name, counts in variants if counts.reviews],
+        variants=variants,
         praises=store.mentions.counts("praise", selection),
         pain_points=list(map(_card, pain_points(store, selection, _REVIEWS))),
         best_reviews=list(map(_card, best_reviews(store, selection, _REVIEWS))),

@@ -54,7 +54,7 @@ def queue(
         cursor=page.cursor,
         turn=turn if page.cursor or asked.cursor else None,
         tiles=_tiles(desk, asked, person),
-        is_new_desk=not page.alerts and not store.figures.counts(Selection()).reviews,
+        is_new_desk=not page.alerts and not store.figures.total(Selection()),
         shops=store.figures.shops(),
         aspects=ASPECTS,
         statuses=STATUSES,

@@ -49,7 +49,7 @@ def reviews(request: Request, desk: TheDesk, asked: Annotated[ReviewRequest, Que
         shops=store.figures.shops(),
         levels=LEVELS,
         topics=TOPICS,
-        is_empty=not page.total and not store.figures.counts(Selection()).reviews,
+        is_empty=not page.total and not store.figures.total(Selection()),
         most_rows=MOST_WORKBOOK_ROWS,
     )
 

@@ -46,8 +46,8 @@ def scope_values(store: Store, view: View, selection: Selection) -> dict[str, An
         "presets": {days: periods.ending_on(ever, span[1], days) for days in PRESETS if span},
         "steps": steps,
         "shops": store.figures.shops(),
-        "undated": store.figures.counts(ever.but(dated=False)).reviews,
-        "is_empty": not span and not store.figures.counts(Selection()).reviews,
+        "undated": store.figures.total(ever.but(dated=False)),
+        "is_empty": not span and not store.figures.total(Selection()),
         "product_name": product and (store.products.name(product, selection.shop_id) or product),
         "chosen_scope": view.model_dump(
             mode="json", by_alias=True, include={"shop_id", "start", "end", "period"}

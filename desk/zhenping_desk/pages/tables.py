@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from zhenping_desk.findings import Finding, Findings, findings_of
-from zhenping_desk.findings.periods import days_with_reviews, period_to_compare
+from zhenping_desk.findings.periods import period_to_compare, today
 from zhenping_desk.pages.quoting import Quote, quote_for
 from zhenping_store import Selection, Store
 from zhenping_store.figures import Trend
@@ -12,6 +12,8 @@ from zhenping_store.products import Product
 from zhenping_store.spikes import Spike
 
 THEMES_OF_A_PRODUCT = 3
+# Enough for the few bars of a row, and quick for a best seller too.
+_TREND_REVIEWS = 1500
 
 
 class Changes(NamedTuple):
@@ -57,13 +59,14 @@ def spike_rows(store: Store, spikes: list[Spike]) -> list[tuple[Spike, str | Non
 
 
 def product_rows(store: Store, selection: Selection, products: list[Product]) -> list[ProductRow]:
-    """All their trends cover the same days."""
-    days = {}
-    if not selection.start and (span := days_with_reviews(store, selection)):
-        days = {"start": span[0], "end": span[1]}
     rows = []
     for product in products:
         own = selection.but(product_id=product.product_id, shop_id=product.shop_id)
         themes = store.mentions.counts("theme", own)[:THEMES_OF_A_PRODUCT]
-        rows.append(ProductRow(product, own, store.figures.trend(own.but(**days)), themes))
+        # A mistyped date in the future is no part of a trend.
+        latest = own.but(end=own.end or today(store))
+        if product.reviews > _TREND_REVIEWS:
+            latest = store.figures.latest(latest, _TREND_REVIEWS)
+        trend = store.figures.trend(latest, ("reviews", "complaining"))
+        rows.append(ProductRow(product, own, trend, themes))
     return rows

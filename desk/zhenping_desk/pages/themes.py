@@ -61,7 +61,7 @@ def theme(request: Request, desk: TheDesk, view: Annotated[_One, Query()]) -> Re
         [] if view.product_id else store.mentions.products(kind, name, selection, _PRODUCTS)
     ):
         whole = selection.but(product_id=each.product_id, shop_id=each.shop_id)
-        products.append((each, whole, store.figures.counts(whole).reviews))
+        products.append((each, whole, store.figures.total(whole)))
     finding = found.named(kind, name)
     spikes = spike_rows(store, [e for e in found.spikes if finding and e.topic == finding.topic])
     praised = selection.but(praise=name)

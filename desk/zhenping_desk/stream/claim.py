@@ -82,7 +82,7 @@ class Claim(Job):
 
     def is_behind(self) -> bool:
         if not self._ends:
-            return not self._store.figures.counts(Selection()).reviews
+            return not self._store.figures.total(Selection())
         position = stored_position(self._store, self._topic)
         return bool(self._store.fact(UPGRADE_DUE)) or not has_reached(position, self._ends[0])
 

@@ -14,6 +14,31 @@ SEARCH_INDEX = {
     "fts5(characters, content='', detail=none, columnsize=0, tokenize=ascii)",
     "postgresql": "CREATE INDEX review_search ON reviews USING gin (string_to_array(words, NULL))",
 }
+# What SQLite's planner is to assume of an index: its rows, and those that share its first columns.
+# A full ANALYZE holds up writers for seconds, and a sampled one takes a product to be as common as
+# a kind of mention, so that a product's page reads every review. These suit a store of any size.
+SQLITE_STATISTICS = {
+    "reviews": {
+        "reviews_by_id": "1000000 1 1",
+        "reviews_by_order": "1000000 1",
+        "reviews_by_product": "1000000 100 1 1 1 1 1 1 1 1 1 1 1",
+        "reviews_by_time": "1000000 1 1 1 1 1 1",
+    },
+    "mentions": {
+        "mentions": "4000000 4 2 1",
+        "mentions_by_name": "4000000 1300000 10000 1 1 1 1 1",
+        "mentions_by_product": "4000000 400 130 1 1 1 1 1 1",
+    },
+    "cases": {
+        "cases_by_assignee": "50000 1000 500",
+        "cases_by_product": "50000 10",
+        "cases_by_review": "50000 1 1",
+        "cases_by_status": "50000 10000 5000 1",
+        "cases_by_time": "50000 1 1",
+        "cases_by_turn": "50000 1",
+        "cases_to_call": "50000 25000 12000 4000 1 1",
+    },
+}
 
 
 def upgrade() -> None:
@@ -277,3 +302,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.execute(SEARCH_INDEX[op.get_bind().dialect.name])
+    if op.get_bind().dialect.name == "sqlite":
+        _fix_statistics()
+
+
+def _fix_statistics() -> None:
+    op.execute("ANALYZE sqlite_master")  # Makes the table.
+    for table, indexes in SQLITE_STATISTICS.items():
+        for index, rows in indexes.items():
+            values = f"'{table}', '{index}', '{rows} noskipscan'"
+            op.execute(f"INSERT INTO sqlite_stat1 VALUES ({values})")
+    op.execute("ANALYZE sqlite_master")  # Has this connection read it.
