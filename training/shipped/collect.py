@@ -28,7 +28,7 @@ def placed(problem: str, text: str, counts: Counter[str]) -> str | None:
 
 def second_reading(sheets: Path, answers: Path) -> dict[str, str]:
     """The level of each text on pick_again.py's sheets."""
-    levels = {}
+    levels: dict[str, str] = {}
     for path in sorted(answers.glob("*.txt")):
         texts = json.loads((sheets / f"{path.stem}.json").read_bytes())
         levels |= dict.fromkeys(texts, "1")

@@ -38,7 +38,7 @@ def main() -> None:
 
     def highest(count: int, among: np.ndarray, sign: int = 1) -> list[int]:
         found = np.flatnonzero(among & good)
-        return found[np.argsort(-sign * margins[found])[:count]].tolist()
+        return list(map(int, found[np.argsort(-sign * margins[found])[:count]]))
 
     rng = np.random.default_rng(0)
     remarks, complaints = levels == "remark", levels == "complaint"

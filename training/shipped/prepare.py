@@ -129,7 +129,7 @@ def main() -> None:
     files: dict[str, list[Row]] = {"labelled": [], "others": [], "dev": []}
     for name in (name for name in SETS if name != args.without):
         for row in read(args.data, name, "train"):
-            own = {key: row[key] for key in ("text", "rating", "sentiment") if key in row}
+            own: Row = {key: row[key] for key in ("text", "rating", "sentiment") if key in row}
             own["category"] = category_of(name, row)
             if name in ("aspects", "mixed_goods"):
                 own["opinions"] = as_statements(row) if name == "aspects" else from_terms(row)

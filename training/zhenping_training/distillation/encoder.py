@@ -108,7 +108,7 @@ def bert_graph(config: dict[str, Any], saved: dict[str, Floats]) -> onnx.ModelPr
                 constants.append(numpy_helper.from_array(given, f"constant{len(constants)}"))
             names.append(given if isinstance(given, str) else constants[-1].name)
         nodes.append(helper.make_node(kind, names, [f"node{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
+        return str(nodes[-1].output[0])
 
     def dense(x: str, name: str) -> str:
         return node("Add", node("MatMul", x, weights[f"{name}.weight"].T), weights[f"{name}.bias"])

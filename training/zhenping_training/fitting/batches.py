@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,7 @@ class Batches:
             # A label is about a whole review. It may be untrue of one window out of several.
             counts = np.bincount(tokens.window_text, minlength=len(chunk))
             is_whole = counts == 1
-            self.in_parts |= {
-                chunk[row].text for row in np.flatnonzero(counts > 1) if not chunk[row].kind
-            }
+            self.in_parts |= {e.text for e in compress(chunk, counts > 1) if not e.kind}
             for length, group in tokens.by_length(spec.settings.lengths).items():
                 windows = group[is_whole[tokens.window_text[group]]]
                 indices = tokens.padded(windows, length)

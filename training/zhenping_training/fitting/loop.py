@@ -56,7 +56,7 @@ def fit(
         for step, (ids, targets) in enumerate(left, 1):
             network.reset_metrics()
             wanted = {name: targets[name].astype(np.float32) for name in outputs}
-            weights = dict.fromkeys(outputs, np.ones(len(ids), np.float32))
+            weights: dict[str, Any] = dict.fromkeys(outputs, np.ones(len(ids), np.float32))
             weights |= {"level": targets["weight"]} if "level" in outputs else {}
             total += network.train_on_batch(inputs(ids), wanted, weights, return_dict=True)["loss"]
             description = f"Epoch {epoch}/{epochs}, loss {total / step:.3f}"
