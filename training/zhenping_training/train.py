@@ -65,6 +65,8 @@ def train(
         spec, network = shallow_network(name, recipe, reviews, options)
     else:
         spec, examples, dev = _prepared(name, recipe, reviews, dev, options, folder, progress)
+        if recipe.learns_by_heart and len(examples) >= _EXAMPLES_PER_SHOWING:
+            options = replace(options, epochs=options.epochs or 1)
         examples = _with_made_ones(examples, asked, recipe, spec, options, folder, progress)
         options = replace(options, corpus=[example.text for example in as_given(examples)])
         network = _fitted(recipe, spec, examples, options, folder, progress)

@@ -65,6 +65,6 @@ LOSS_WEIGHTS = {
     "neutral": 0.5,
     "level": 1,
     "topics": 0.7,
-    "category": 2,
+    "category": 0.7,
     "marks": 2,
 }

@@ -17,7 +17,7 @@ from zhenping_training.data.examples import Example, as_given
 from zhenping_training.fitting.losses import Tensor
 from zhenping_training.recipes.recipe import Options, Recipe, token_ids, verdict_outputs
 from zhenping_training.recipes.vectors import as_words, correlation_vectors
-from zhenping_training.recipes.votes import fitted_votes, margins
+from zhenping_training.recipes.votes import category_votes, fitted_votes, margins
 
 WIDTH = 64
 UNITS = 48
@@ -33,7 +33,7 @@ _SPELLING = 3
 # A prime. Times the largest id, it still fits the graph's 32-bit integers.
 _PAIR_STRIDE = 40_009
 # These bring the SVMs' margins to the scale of the logits that they are added to.
-_NEGATIVE_VOTE, _COMPLAINT_VOTE = 1.5, 1.0
+_NEGATIVE_VOTE, _COMPLAINT_VOTE, _CATEGORY_VOTE = 1.5, 1.0, 4.0
 # The written samples are made to mislead, so a model that sees little else distrusts plain praise.
 # SVMs on the reviews alone then get this say, which fades as the reviews near so many per sample.
 _REVIEWS_VOTES = np.array([18 / _NEGATIVE_VOTE, 9 / _COMPLAINT_VOTE])
@@ -110,6 +110,9 @@ def with_votes(spec: ModelSpec) -> keras.Model:
     votes = margins(looked_up(2, "word_votes", "pair_votes", PAIR_VOTES_PER_WORD), ids)
     outputs["negative"] += _NEGATIVE_VOTE * votes[:, :1]
     outputs["level"] += votes[:, 1:] * np.array([0, _COMPLAINT_VOTE, 0], np.float32)
+    if count := len(spec.settings.categories):
+        table = layers.Embedding(len(spec.vocabulary), count, name="category_votes")
+        outputs["category"] += _CATEGORY_VOTE * margins(table(ids), ids)
     return keras.Model(ids, outputs)
 
 
@@ -138,6 +141,7 @@ def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) 
         "words": [ops.convert_to_numpy(words)],
         "word_votes": [word_votes],
         "pair_votes": [pair_votes],
+        "category_votes": [category_votes(as_given(examples), spec)],
     }
     network = with_votes(spec)
     for layer in network.layers:
@@ -149,7 +153,8 @@ def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) 
 RECIPE = Recipe(
     segmenter="rjieba",
     lengths=(4, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 128, 160, 192, 256),
-    epochs=2,
+    epochs=3,
+    learns_by_heart=True,
     batch_size=256,
     learning_rate=6e-3,
     build=_build,

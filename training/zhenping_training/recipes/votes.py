@@ -1,4 +1,4 @@
-"""Linear SVMs' votes on whether a review is negative and whether it complains, as lookup tables.
+"""Linear SVMs' votes on a review's sentiment, level and category, as lookup tables.
 
 A small LSTM weighs the many faint hints of a long review worse than a linear model does, and the
 two err on different reviews. Their sum is better than either.
@@ -34,8 +34,7 @@ def fitted_votes(
     examples: Sequence[Example], spec: ModelSpec, pair_rows: int, pairs_of: Callable[[Ints], Ints]
 ) -> tuple[Floats, Floats]:
     """Two columns of votes for the words, and two for the pairs of words."""
-    # Words that share characters share what is learnt about them.
-    pieces = CountVectorizer(analyzer=_pieces).fit_transform(spec.vocabulary)
+    pieces = _pieces_of(spec.vocabulary)
     rows, labels, weights = [], [], []
     for ids, targets in Batches(examples, spec, 10_000).shuffled(np.random.default_rng(0)):
         words = _counts(ids, ids, len(spec.vocabulary)) @ pieces
@@ -47,6 +46,23 @@ def fitted_votes(
     votes = np.array([_fitted(counts, *task) for task in tasks]).T
     of_pieces, of_pairs = np.split(votes, [pieces.shape[1]])
     return pieces @ of_pieces, of_pairs
+
+
+def category_votes(examples: Sequence[Example], spec: ModelSpec) -> Floats:
+    """A column of votes for the words, for each category."""
+    pieces, known = _pieces_of(spec.vocabulary), [e for e in examples if e.category is not None]
+    batches = list(Batches(known, spec, 10_000).shuffled(np.random.default_rng(0)))
+    if not batches:
+        return np.zeros((len(spec.vocabulary), len(spec.settings.categories)))
+    counts = sparse.vstack([_counts(ids, ids, len(spec.vocabulary)) for ids, _ in batches]) @ pieces
+    shares = np.vstack([targets["category"] for _, targets in batches])
+    votes = np.array([_fitted(counts, own, np.ones(len(own))) for own in shares.T]).T
+    return np.asarray(pieces @ votes)
+
+
+def _pieces_of(vocabulary: Sequence[str]) -> sparse.csr_matrix:
+    """Words that share characters share what is learnt about them."""
+    return CountVectorizer(analyzer=_pieces).fit_transform(vocabulary)
 
 
 def _fitted(counts: sparse.csr_matrix, labels: Floats, importance: Floats) -> Floats:
