@@ -24,8 +24,10 @@ _CONTEXT_CHARACTERS = 15
 def alert_of(verdict: Mapping[str, Any]) -> Alert:
     """The alert for a record from `Scorer.score_records` whose `alert` is set."""
     complaints = [opinion for opinion in verdict["opinions"] if opinion["sentiment"] == "negative"]
+    texts = [verdict[opinion.get("source", "text")] for opinion in complaints]
     quotes = (
-        _quote(verdict[opinion.get("source", "text")], *opinion["span"]) for opinion in complaints
+        text[slice(*quoted(text, *opinion["span"]))]
+        for text, opinion in zip(texts, complaints, strict=True)
     )
     return Alert.model_validate(
         {
@@ -43,13 +45,13 @@ def build_alert(review: Review, verdict: Mapping[str, Any]) -> Alert:
     return alert_of({**verdict, **own, "alert": verdict.get("alert") or "fake_positive"})
 
 
-def _quote(text: str, start: int, end: int) -> str:
+def quoted(text: str, start: int, end: int) -> tuple[int, int]:
     """The span with the rest of its clause: 掉色 alone tells less than 洗一次就掉色."""
     nearby = CLAUSE.finditer(text, max(0, start - _CONTEXT_CHARACTERS), end + _CONTEXT_CHARACTERS)
     for clause in nearby:
         if clause.start() < end and start < clause.end():
             start, end = min(start, clause.start()), max(end, clause.end())
-    return text[_edge_of_word(text, start, -1) : _edge_of_word(text, end, 1)]
+    return _edge_of_word(text, start, -1), _edge_of_word(text, end, 1)
 
 
 def _edge_of_word(text: str, at: int, step: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from zhenping.arrays import Bools, Floats, Ints
 from zhenping.graph import COMPLAINT, REMARK, Graph
-from zhenping.spans import marked_opinions, tagged_opinions
+from zhenping.spans import EDGE, endings, finished, marked_opinions, tagged_opinions
 from zhenping.spec import ModelSpec
 from zhenping.tokenizer import Tokenizer, Tokens
 from zhenping_schemas.complaints import LEVELS, TOPICS
@@ -36,8 +36,14 @@ class Readings:
 
 
 class Reader:
-    def __init__(self, spec: ModelSpec, graph: Graph, tokens_per_call: int = 4096) -> None:
-        """The default `tokens_per_call` keeps a small model's working set in a core's cache."""
+    def __init__(
+        self, spec: ModelSpec, graph: Graph, tokens_per_call: int = 4096, edge: float = EDGE
+    ) -> None:
+        """The default `tokens_per_call` keeps a small model's working set in a core's cache.
+
+        An opinion reaches as far as its marks stay above `edge`.
+        """
+        self._edge, self._endings = edge, endings(spec.vocabulary)
         self._settings = spec.settings
         self._tokenizer = Tokenizer(spec)
         self._graph = graph
@@ -67,6 +73,7 @@ class Reader:
         p_neutral = per_text(np.minimum, _sigmoid(per_window["neutral"]), 1.0)[:, 0]
         if self._settings.level_calibration:
             p_levels = per_text(np.maximum, per_window["level"], np.nan)
+            opinions = finished(opinions, tokens, self._endings)
         else:
             p_levels = np.minimum(p_negative, 1 - p_neutral)[:, None] * [1, 1, 0]
         return Readings(
@@ -103,10 +110,12 @@ class Reader:
                 if "level" in outputs:
                     outputs["level"] = chances = self._chances(outputs["level"])
                     flawed = chances[:, REMARK] >= self._settings.thresholds.remark
-                    opinions.append(marked_opinions(outputs.pop("marks"), indices, padding, flawed))
+                    marks = outputs.pop("marks")
+                    opinions.append(marked_opinions(marks, indices, padding, flawed, self._edge))
                 for name, output in outputs.items():
                     per_window[name][windows] = output
-        return per_window, np.concatenate(opinions)
+        found = np.concatenate(opinions)
+        return per_window, found[found[:, 0].argsort()]
 
     def _chances(self, logits: Floats) -> Floats:
         """What is urgent is a complaint, and a complaint is at least a remark."""
@@ -127,7 +136,7 @@ def _softmax(logits: Floats) -> Floats:
 
 
 def _in_characters(opinions: Ints, tokens: Tokens) -> Ints:
-    first, last, *kinds = opinions[opinions[:, 0].argsort()].T
+    first, last, *kinds = opinions.T
     texts = tokens.text_of(first)
     base = tokens.text_starts[texts]
     return np.array([texts, tokens.starts[first] - base, tokens.ends[last] - base, *kinds]).T

@@ -1,13 +1,16 @@
 """From a graph's marks on each token to opinions: runs of tokens, and what they are about.
 
-Each function gives a row per opinion: first token, last token, and its places in SENTIMENTS,
+An opinion is a row: first token, last token, and its places in SENTIMENTS,
 ASPECTS and TOPICS.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from zhenping.arrays import Bools, Floats, Ints
 from zhenping.graph import BEGINS, FIRST_TOPIC, NEUTRAL, PRAISE, PROBLEM, SENTIMENTS
+from zhenping.tokenizer import Tokens
 from zhenping_schemas.complaints import ASPECT_OF, ASPECTS, TOPICS
 
 POSITIVE_AT, NEUTRAL_AT, NEGATIVE_AT = range(len(SENTIMENTS))
@@ -21,33 +24,69 @@ _USUAL_TOPIC = np.array(
 )
 # Logits of a mark: from where the model is sure of it, and from where it is sure against it.
 _SURE, _GAP = 1.0, -1.5
-# A review with a problem shows where: its likeliest token is raised to this logit.
-_LIKELIEST = 1.2
+# The model is surest of an opinion's middle. So an opinion needs one token at the first of these
+# logits, and reaches as far as they stay above the second, which takes in its subject and its end.
+CORE, EDGE = -0.3, -1.6
+# No statement ends in these. The first lead on to its last word, and the rest begin the next one.
+_UNFINISHED = (
+    "不 没 很 太 挺 有点 有些 比较 非常 特别 不是 不太 任何 只能 还是 就是 也 都 就 还 又 :"
+)
+_STRAY = "我 你 他 但 但是 不过 而且 然后 所以 因为 和 无 , ."
 
 
-def marked_opinions(marks: Floats, indices: Ints, padding: int, has_problem: Bools) -> Ints:
+def endings(vocabulary: Sequence[str]) -> Ints:
+    """For each word, by how many tokens the end of an opinion moves when it falls there."""
+    moves = dict.fromkeys(_UNFINISHED.split(), 1) | dict.fromkeys(_STRAY.split(), -1)
+    return np.array([moves.get(word, 0) for word in vocabulary], np.int8)
+
+
+def marked_opinions(
+    marks: Floats, indices: Ints, padding: int, has_problem: Bools, edge: float
+) -> Ints:
     """`has_problem` is, for each window, whether its level is above none."""
     real = indices != padding
     problem = np.where(real, marks[:, :, PROBLEM], -np.inf)
-    lift = np.maximum(0, _LIKELIEST - problem.max(axis=1, keepdims=True))
+    # A review with a problem shows where, however faint its marks.
+    problem += np.maximum(0, 0.2 - problem.max(axis=1, keepdims=True))
     # What reads like a fault in a contented review is about something else, such as an old device.
-    problem = np.where(has_problem[:, None], problem + lift, np.minimum(problem, _GAP))
+    problem[~has_problem] = -np.inf
     praise = np.where(real & (marks[:, :, PROBLEM] <= 0), marks[:, :, PRAISE], -np.inf)
-    praise[problem > 0] = -np.inf
+    is_praise = praise > np.maximum(problem, edge)
+    problem[is_praise & (problem < CORE)] = -np.inf
+    praise[problem > edge] = -np.inf
 
     # Both kinds in one pass: the rows of problems, and then those of praise.
-    goes_on = marks[:, 1:, BEGINS] <= _SURE
-    rows, first, last = _runs(np.concatenate([problem, praise]), np.concatenate([goes_on] * 2))
+    logits, goes_on = np.concatenate([problem, praise]), marks[:, 1:, BEGINS] <= _SURE
+    rows, first, last = _runs(logits - edge, np.concatenate([goes_on] * 2))
+    cores = (logits > CORE).cumsum(axis=1)
+    kept = (cores[rows, last] > cores[rows, first]) | (logits[rows, first] > CORE)
+    rows, first, last = rows[kept], first[kept], last[kept]
     windows = rows % len(marks)
     ends = marks[windows, first] + marks[windows, last]
     sentiments = np.where(rows < len(marks), NEGATIVE_AT, ends[:, NEUTRAL] > 0)
-    logits = ends[:, FIRST_TOPIC:] / 2
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    about = ends[:, FIRST_TOPIC:] / 2
+    odds = np.exp(about - about.max(axis=1, keepdims=True))
     aspects = (odds @ IN_ASPECT.T).argmax(axis=1)
     topics = (odds * IN_ASPECT[aspects]).argmax(axis=1)
     return np.array(
         [indices[windows, first], indices[windows, last], sentiments, aspects, topics]
     ).T
+
+
+def finished(opinions: Ints, tokens: Tokens, moves: Ints) -> Ints:
+    """These opinions, which are in reading order, with no end left hanging. `moves` is from `endings`."""
+    first, last = opinions[:, 0], opinions[:, 1]
+    move = moves[tokens.ids[last]]
+    if not move.any():
+        return opinions
+    goes_on = (tokens.starts[last + 1] == tokens.ends[last]) & (moves[tokens.ids[last + 1]] >= 0)
+    is_taken = last + 1 == np.concatenate([first[1:], [len(tokens.ids) - 1]])
+    last += move * np.where(move > 0, goes_on & ~is_taken, last > first)
+    # Where the next opinion holds its last word, the two are one: 效果： and 很不错.
+    joined = (goes_on & is_taken & (move > 0))[:-1].nonzero()[0]
+    for row in joined.tolist():
+        first[row + 1] = first[row]
+    return np.delete(opinions, joined, axis=0)
 
 
 def tagged_opinions(tags: Floats, indices: Ints, padding: int) -> Ints:

@@ -15,7 +15,7 @@ def read(spec):
     plain = {"calibration": Calibration(), "level_calibration": (Calibration(),) * 3}
     settings = spec.settings.model_copy(update=plain | {"thresholds": Thresholds()})
 
-    def reading(level=(5, -5, -5), marks=(), **logits):
+    def reading(level=(5, -5, -5), marks=(), text=TEXT, **logits):
         def graph(ids):
             marked = np.full((*ids.shape, MARK_CHANNELS), -9.0)
             for channel, values in dict(marks).items():
@@ -25,32 +25,48 @@ def read(spec):
             }
             return given | {"level": np.array([level], float), "marks": marked}
 
-        return Reader(spec.model_copy(update={"settings": settings}), graph).read([TEXT])
+        return Reader(spec.model_copy(update={"settings": settings}), graph).read([text])
 
     return reading
 
 
-def words(readings):
-    return [(TEXT[start:end], SENTIMENTS[side]) for _, start, end, side, *_ in readings.opinions]
+def words(readings, text=TEXT):
+    return [(text[start:end], SENTIMENTS[side]) for _, start, end, side, *_ in readings.opinions]
 
 
 @pytest.mark.parametrize(
     ("inside", "begins", "expected"),
     [
-        ([3, 3, -3, 3], [3, -3, 0, 3], ["猫狗", "鸟"]),
+        ([3, 3, -4, 3], [3, -3, 0, 3], ["猫狗", "鸟"]),
         ([3, 3, 3, 3], [3, -3, 3, -3], ["猫狗", "鱼鸟"]),
-        ([3, -1, 3, -3], [3, 0, 0.5, 0], ["猫狗鱼"]),
-        ([3, -1, 3, -3], [3, 0, 3, 0], ["猫", "鱼"]),
-        ([0.5, -3, 0.5, 0.5], [3, 0, 3, -3], ["鱼鸟"]),
+        ([3, -2, 3, -4], [3, 0, 0.5, 0], ["猫狗鱼"]),
+        ([3, -2, 3, -4], [3, 0, 3, 0], ["猫", "鱼"]),
+        ([-1, 3, -1, -4], [3, -3, -3, 0], ["猫狗鱼"]),
+        ([-1, -1, -4, 1], [3, -3, 0, 3], ["鸟"]),
     ],
 )
-def test_a_doubtful_token_neither_cuts_an_opinion_nor_makes_one(read, inside, begins, expected):
+def test_doubtful_tokens_widen_an_opinion_but_make_none(read, inside, begins, expected):
     found = words(read(level=(-5, -5, -5), marks={PRAISE: inside, BEGINS: begins}))
     assert found == [(each, "positive") for each in expected]
 
 
+@pytest.mark.parametrize(
+    ("text", "inside", "begins", "expected"),
+    [
+        ("猫不鱼鸟", [3, 3, -9, -9], -9, ["猫不鱼"]),
+        ("猫狗我鸟", [3, 3, 3, -9], -9, ["猫狗"]),
+        ("猫不，鸟", [3, 3, -9, -9], -9, ["猫不"]),
+        ("猫狗鱼不", [-9, -9, 3, 3], -9, ["鱼不"]),
+        ("猫：鱼鸟", 3, [3, -9, 3, -9], ["猫：鱼鸟"]),
+    ],
+)
+def test_an_opinion_does_not_end_in_the_middle_of_a_thought(read, text, inside, begins, expected):
+    found = words(read(marks={PROBLEM: inside, BEGINS: begins}, text=text), text)
+    assert found == [(each, "negative") for each in expected]
+
+
 def test_a_review_above_level_none_shows_its_likeliest_problem(read):
-    marks = {PROBLEM: [-9, -9, -3, -3.5], PRAISE: [3, 3, 3, -3]}
+    marks = {PROBLEM: [-9, -9, -3, -3.5], PRAISE: [3, 3, 3, -4]}
     assert words(read(marks=marks)) == [("猫狗", "positive"), ("鱼鸟", "negative")]
 
 

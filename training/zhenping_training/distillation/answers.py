@@ -9,7 +9,7 @@ from rich.progress import Progress
 from zhenping.arrays import Floats, Ints
 from zhenping.graph import COMPLAINT, REMARK, URGENT, Graph
 from zhenping.reader import Reader
-from zhenping.spans import NEGATIVE_AT, NEUTRAL_AT
+from zhenping.spans import CORE, NEGATIVE_AT, NEUTRAL_AT
 from zhenping.spec import ModelSpec
 from zhenping_training.data.examples import Example, Span
 
@@ -22,7 +22,8 @@ Answers = dict[str, Floats | Ints]
 
 def ask(spec: ModelSpec, graph: Graph, texts: Sequence[str], progress: Progress) -> Answers:
     """What the teacher reads in each text, in arrays that are small on disk."""
-    reader = Reader(spec, graph, _TOKENS_PER_CALL)
+    # Only the core of each opinion is taught, as the student's will be widened in their turn.
+    reader = Reader(spec, graph, _TOKENS_PER_CALL, CORE)
     starts = range(0, len(texts), _TEXTS_AT_ONCE)
     parts = [
         reader.read(texts[at : at + _TEXTS_AT_ONCE])

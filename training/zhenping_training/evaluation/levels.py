@@ -7,6 +7,7 @@ import numpy as np
 
 from zhenping import Review, Scorer
 from zhenping.arrays import Bools, Floats, Ints
+from zhenping.evidence import quoted
 from zhenping.opinions import Record, problems
 from zhenping.settings import ALERT_ON
 from zhenping_schemas import AlertReason
@@ -94,7 +95,8 @@ def _evidence(pairs: Pairs, caught: Bools) -> dict[str, Measure]:
     for at in np.flatnonzero(caught).tolist():
         review, verdict = pairs[at]
         if review.quote and (start := review.text.find(review.quote)) >= 0:
-            marked = {place for each in problems(verdict) for place in range(*each["span"])}
+            spans = (quoted(review.text, *each["span"]) for each in problems(verdict))
+            marked = {place for span in spans for place in range(*span)}
             overlaps = not marked.isdisjoint(range(start, start + len(review.quote)))
             counts[:, at] = overlaps, 1, len(marked), len(review.text)
     return {
