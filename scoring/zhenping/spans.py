@@ -74,7 +74,7 @@ def marked_opinions(
 
 
 def finished(opinions: Ints, tokens: Tokens, moves: Ints) -> Ints:
-    """These opinions, which are in reading order, with no end left hanging. `moves` is from `endings`."""
+    """Opinions in reading order, with no end left hanging. `moves` is from `endings`."""
     first, last = opinions[:, 0], opinions[:, 1]
     move = moves[tokens.ids[last]]
     if not move.any():

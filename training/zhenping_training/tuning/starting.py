@@ -26,7 +26,7 @@ Weights = dict[str, list[Floats]]
 _MOST_WORDS = 50_000
 # In logits.
 _BEHIND = 2.0
-_WORD_TABLES = ("words", "word_votes")
+_WORD_TABLES = ("words", "word_votes", "category_votes")
 _INSTEAD = "Start from the shipped model, or use `zhenping train`."
 
 
@@ -57,8 +57,8 @@ class Start:
         settings = old.settings.model_copy(update={"categories": names})
         spec = spec.model_copy(update={"settings": settings})
         try:
-            weights = self.weights | _word_tables(self.weights, old, spec.vocabulary)
-            weights |= _category_layer(self.weights, old.settings.categories, len(names))
+            weights = self.weights | _category_layers(self.weights, old.settings.categories, names)
+            weights |= _word_tables(weights, old, spec.vocabulary)
             return spec, _network(spec, weights)
         except (KeyError, ValueError):
             raise TrainingError(
@@ -96,20 +96,27 @@ def _word_tables(weights: Weights, old: ModelSpec, vocabulary: Sequence[str]) ->
     return tables
 
 
-def _category_layer(weights: Weights, known: Sequence[str], count: int) -> Weights:
+def _category_layers(weights: Weights, known: Sequence[str], names: Sequence[str]) -> Weights:
     """A new category starts just behind "other", which its reviews were until now.
 
     In a model without that class it starts as the mean of the old ones.
     """
-    if "category" not in weights:
-        width = len(weights["negative"][0])
-        return {"category": [np.zeros((width, count)), np.zeros(count)]}
-    kernel, bias = weights["category"]
+    added = len(names) - len(known)
+    if not known:
+        width, words = len(weights["negative"][0]), len(weights["words"][0])
+        layer = [np.zeros((width, added)), np.zeros(added)]
+        return {"category": layer, "category_votes": [np.zeros((words, added))]}
     like = [known.index(OTHER_GOODS)] if OTHER_GOODS in known else list(range(len(known)))
-    added = count - len(known)
-    columns = np.tile(kernel[:, like].mean(axis=1, keepdims=True), added)
-    biases = np.full(added, bias[like].mean() - _BEHIND)
-    return {"category": [np.hstack([kernel, columns]), np.hstack([bias, biases])]}
+
+    def widened(array: Floats, behind: float = 0) -> Floats:
+        column = array[..., like].mean(axis=-1, keepdims=True) - behind
+        return np.concatenate([array, np.tile(column, added)], axis=-1)
+
+    (kernel, bias), [votes] = weights["category"], weights["category_votes"]
+    return {
+        "category": [widened(kernel), widened(bias, _BEHIND)],
+        "category_votes": [widened(votes)],
+    }
 
 
 def _network(spec: ModelSpec, weights: Weights) -> keras.Model:
