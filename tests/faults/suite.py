@@ -26,6 +26,10 @@ HASTY_BROKER = {
     "broker.session.timeout.ms": 5000,
 }
 HASTY_SERVICE = {"KAFKA_SESSION_SECONDS": "5", "KAFKA_TRANSACTION_SECONDS": "8"}
+# Each is the brokers' settings and the service's. The short form shares its cores with other tests,
+# so where no fault waits for a time-out, none should run out.
+DEFAULTS, HASTY = ({}, {}), (HASTY_BROKER, HASTY_SERVICE)
+PATIENT = {}, {"KAFKA_SESSION_SECONDS": "30", "KAFKA_TRANSACTION_SECONDS": "30"}
 
 
 def run(
@@ -38,7 +42,7 @@ def run(
     brokers=3,
     members=2,
     command=SERVICE,
-    hasty=False,
+    timeouts=DEFAULTS,
     desk=True,
 ):
     """Each way gets `reviews` or more. Returns the tallies by fleet, and the recovery times.
@@ -46,7 +50,7 @@ def run(
     The desk follows the last way, whose verdicts may repeat.
     """
     proxy, burst = Proxy(), reviews // (len(faults) + 1)
-    for_brokers, for_service = (HASTY_BROKER, HASTY_SERVICE) if hasty else ({}, {})
+    for_brokers, for_service = timeouts
     with ExitStack() as stack:
         redis = stack.enter_context(Redis(folder))
         postgres = stack.enter_context(Postgres()) if desk else None

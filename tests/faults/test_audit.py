@@ -8,7 +8,7 @@ import pytest
 from tests.conftest import skip_if_missing
 from tests.faults.audit import Tally, breaches
 from tests.faults.faults import kill_in_mid_write
-from tests.faults.suite import run
+from tests.faults.suite import HASTY, run
 
 
 @pytest.mark.servers
@@ -25,7 +25,7 @@ def test_the_suite_fails_when_the_commit_comes_before_the_write(tmp_path):
             brokers=1,
             members=1,
             command=command,
-            hasty=True,
+            timeouts=HASTY,
             desk=False,
         )
     (tallies,) = results.values()
