@@ -36,7 +36,8 @@ class Report:
             known = "They run from {} to {}".format(*span) if span else "None has a date"
             raise ZhenpingError(f"no review is in that period. {known}.")
         products = store.products.page(selection, order="complaining", limit=self.most_products)
-        alerts, levels = [], Counter[str | None]()
+        alerts: list[Quote] = []
+        levels = Counter[str | None]()
         for verdict in _alerts(store, selection):
             levels[verdict.level] += 1
             if len(alerts) < self.most_alerts:

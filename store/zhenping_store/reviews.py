@@ -124,8 +124,9 @@ class Reviews:
 
 
 def stored_body(connection: Connection, review_id: str, shop_id: str | None) -> bytes | None:
-    return connection.scalar(
+    body: bytes | None = connection.scalar(
         select(verdicts.c.json)
         .join_from(reviews, verdicts, reviews.c.id == verdicts.c.id)
         .where(reviews.c.review_id == review_id, reviews.c.shop_id == (shop_id or ""))
     )
+    return body

@@ -38,7 +38,7 @@ class Weekly:
         lines = [
             t("chat_title") + t("chat_week", start=start, end=end),
             t("chat_week_this") + _figures(now, language),
-            before and t("chat_week_before") + _figures(before, language),
+            t("chat_week_before") + _figures(before, language) if before else None,
             t("chat_week_worst", urgent=now.urgent, hidden=now.fake_positives),
             *(self._finding_line(each, language) for each in self.listed),
             t("chat_week_cases", **self.cases),

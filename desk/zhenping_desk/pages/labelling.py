@@ -16,12 +16,13 @@ from zhenping_desk.problems import Problem
 from zhenping_schemas import Level, Topic, Verdict
 from zhenping_schemas.complaints import LEVELS, TOPICS
 from zhenping_store import Label, Store
+from zhenping_store.labels import LabelSource
 
 # While someone reads a review, colleagues are given others.
 _READING_SECONDS = 300
 _SKIPPED_SECONDS = 3600
 _LOOKED_AT = 200
-_ASKED = "teach", "test"
+_ASKED: tuple[LabelSource, ...] = "teach", "test"
 
 router = APIRouter()
 
