@@ -7,6 +7,7 @@ import numpy as np
 
 from zhenping.arrays import Bools, Floats, Ints
 from zhenping.graph import COMPLAINT, OTHER_GOODS, REMARK, URGENT
+from zhenping.hazards import P_URGENT, with_hazards
 from zhenping.opinions import Record, explain, likely_topics, opinions_of, problems
 from zhenping.reader import Reader
 from zhenping.spec import ModelSettings
@@ -62,6 +63,8 @@ class Rules:
 
         limits = self._limits
         p_negative, p_levels = readings.p_unhappy, readings.p_levels
+        if self._knows_levels and (hazards := with_hazards(texts, readings.opinions)):
+            p_levels[hazards] = np.fmax(p_levels[hazards], P_URGENT)
         if watched := self._themes.watched(texts):
             p_levels[list(watched)] = 1
         if self._knows_levels or watched:

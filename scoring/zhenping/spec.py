@@ -39,7 +39,7 @@ class Thresholds(_Frozen):
     deep_words: int = 30
     # Neutral reviews are rare in training, so the model is never very sure of one.
     neutral: Probability = 0.2
-    category: Probability = 0.25
+    category: Probability = 0.5
 
 
 class Calibration(_Frozen):

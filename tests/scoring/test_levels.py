@@ -62,3 +62,17 @@ def test_a_watch_word_is_urgent_and_quoted_wherever_it_stands(tmp_path, fields, 
     [verdict] = Scorer(themes=tmp_path / "themes.toml").score([fields | {"rating": 3}])
     assert (verdict.level, verdict.p_complaint, verdict.alert) == ("urgent", 1, "urgent")
     assert evidence in alert_of(verdict.model_dump()).evidence
+
+
+@pytest.mark.parametrize(
+    ("text", "is_urgent"),
+    [
+        ("洗衣机挺好，就是碰到门框有点麻手", True),
+        ("用着还行，电池好像有点鼓起来了", True),
+        ("有点重，好在不漏电", False),
+        ("旧手机电池鼓包了才换的，这台很好用", False),
+    ],
+)
+def test_a_mildly_put_hazard_is_urgent_unless_it_is_denied_or_past(scorer, text, is_urgent):
+    [verdict] = scorer.score([text])
+    assert (verdict.level == "urgent") == is_urgent
