@@ -37,12 +37,12 @@ def problem(start, end):
 
 LEVELLED = [
     (
-        {"text": "好看但是漏水", "level": "complaint", "topics": ["defect"], "quote": "漏水"},
-        verdict("complaint", 0.9, topics=["defect", "build"], opinions=[problem(3, 5)]),
+        {"text": "好看，但是漏水", "level": "complaint", "topics": ["defect"], "quote": "漏水"},
+        verdict("complaint", 0.9, topics=["defect", "build"], opinions=[problem(5, 7)]),
     ),
     (
-        {"text": "冒烟了退货", "level": "urgent", "topics": ["safety"], "quote": "冒烟"},
-        verdict("complaint", 0.8, topics=["service"], opinions=[problem(3, 5)]),
+        {"text": "冒烟了，退货", "level": "urgent", "topics": ["safety"], "quote": "冒烟"},
+        verdict("complaint", 0.8, topics=["service"], opinions=[problem(4, 6)]),
     ),
     ({"level": "remark", "rating": 5}, verdict("complaint", 0.6, topics=["fit"])),
     ({"level": "complaint", "rating": 4}, verdict("remark", 0.3, topics=["fit"])),
@@ -70,7 +70,7 @@ def test_levels_topics_and_evidence_are_measured_on_the_rows_that_have_them():
         "Topic F1": 0.4,
         "First topic is a labelled one": 0.5,
         "Evidence overlaps the quote": 0.5,
-        "Share of the text marked": 0.364,
+        "Share of the text marked": 0.462,
     }
     assert levels.confusion[2] == [0, 1, 2, 0, 1]
 
