@@ -61,8 +61,8 @@ desk:
   # More than one needs PostgreSQL.
   replicas: 1
   resources:
-    requests: {cpu: 250m, memory: 384Mi}
-    limits: {cpu: "2", memory: 768Mi}
+    requests: {cpu: 250m, memory: 512Mi}
+    limits: {cpu: "2", memory: 1Gi}
   terminationGracePeriodSeconds: 60
   podAnnotations: {}
   podLabels: {}
