@@ -104,7 +104,7 @@ def _category_layers(weights: Weights, known: Sequence[str], names: Sequence[str
     added = len(names) - len(known)
     if not known:
         width, words = len(weights["negative"][0]), len(weights["words"][0])
-        layer = [np.zeros((width, added)), np.zeros(added)]
+        layer: list[Floats] = [np.zeros((width, added)), np.zeros(added)]
         return {"category": layer, "category_votes": [np.zeros((words, added))]}
     like = [known.index(OTHER_GOODS)] if OTHER_GOODS in known else list(range(len(known)))
 
