@@ -60,7 +60,7 @@ def _with_watched(opinions: list[Record], text: str, spans: Spans) -> list[Recor
     for start, end in spans:
         touched = [each for each in opinions if each["span"][0] < end and start < each["span"][1]]
         edges = [start, end, *(edge for each in touched for edge in each["span"])]
-        topic = touched[0]["topic"] if touched else "other"
+        topic: Topic = touched[0]["topic"] if touched else "other"
         opinions = [each for each in opinions if each not in touched]
         opinions.append(_problem(text, (min(edges), max(edges)), topic))
     return sorted(opinions, key=lambda each: each["span"])
@@ -91,7 +91,7 @@ def explain(alerts: Sequence[Record], reader: Reader, by_level: bool) -> None:
     for alert, own in zip(alerts, clauses, strict=True):
         if own:
             source, match = own[np.argmax(list(islice(scores, len(own))))]
-            topic = next(iter(alert["topics"]), "other")
+            topic: Topic = next(iter(alert["topics"]), "other")
             added = {"source": source} if source == "follow_up" else {}
             alert["opinions"].append(_problem(alert[source], match.span(), topic) | added)
 

@@ -28,15 +28,25 @@ _SURE, _GAP = 1.0, -1.5
 # logits, and reaches as far as they stay above the second, which takes in its subject and its end.
 CORE, EDGE = -0.3, -1.6
 # No statement ends in these. The first lead on to its last word, and the rest begin the next one.
-_UNFINISHED = (
-    "不 没 很 太 挺 有点 有些 比较 非常 特别 不是 不太 任何 只能 还是 就是 也 都 就 还 又 :"
-)
-_STRAY = "我 你 他 但 但是 不过 而且 然后 所以 因为 和 无 , ."
+_UNFINISHED = """
+不 没 很 太 挺 有点 有些 比较 非常 特别 不是 不太 任何 只能 还是 就是 也 都 就 还 又 才 :
+"""
+_STRAY = """
+我 我们 你 他 大家 这 那 这种 但 但是 不过 而且 然后 所以 因为 结果 和 跟 让 请 申请 联系
+为什么 怎么 无 , .
+"""
+# Alone, these are the subject of a statement or the label of a form.
+_SUBJECTS = """
+感觉 质量 做工 外观 外形 屏幕 电池 续航 音质 音效 声音 信号 拍照 速度 性能 功能 效果 风力 味道
+口感 量 尺码 大小 价格 包装 物流 快递 客服 服务 售后 安装
+"""
+_IF_ALONE = 2
 
 
 def endings(vocabulary: Sequence[str]) -> Ints:
     """For each word, by how many tokens the end of an opinion moves when it falls there."""
-    moves = dict.fromkeys(_UNFINISHED.split(), 1) | dict.fromkeys(_STRAY.split(), -1)
+    lists = {1: _UNFINISHED, -1: _STRAY, _IF_ALONE: _SUBJECTS}
+    moves = {word: move for move, words in lists.items() for word in words.split()}
     return np.array([moves.get(word, 0) for word in vocabulary], np.int8)
 
 
@@ -79,6 +89,8 @@ def finished(opinions: Ints, tokens: Tokens, moves: Ints) -> Ints:
     move = moves[tokens.ids[last]]
     if not move.any():
         return opinions
+    is_subject = move == _IF_ALONE
+    move[is_subject] = (first == last)[is_subject]
     goes_on = (tokens.starts[last + 1] == tokens.ends[last]) & (moves[tokens.ids[last + 1]] >= 0)
     is_taken = last + 1 == np.concatenate([first[1:], [len(tokens.ids) - 1]])
     last += move * np.where(move > 0, goes_on & ~is_taken, last > first)
@@ -86,7 +98,9 @@ def finished(opinions: Ints, tokens: Tokens, moves: Ints) -> Ints:
     joined = (goes_on & is_taken & (move > 0))[:-1].nonzero()[0]
     for row in joined.tolist():
         first[row + 1] = first[row]
-    return np.delete(opinions, joined, axis=0)
+    kept = ~(is_subject & (first == last))
+    kept[joined] = False
+    return opinions.compress(kept, axis=0)
 
 
 def tagged_opinions(tags: Floats, indices: Ints, padding: int) -> Ints:

@@ -77,15 +77,17 @@ class Tokenizer:
         kinds = np.arange(0, cells, len(Kind)).repeat(size) + self._vocabulary.kinds[ids[:-1]]
         counts = np.bincount(kinds, minlength=cells).reshape(-1, len(Kind))
         known = counts[:, Kind.WORD]
-        passages = (known > counts[:, Kind.UNKNOWN]).nonzero()[0]
+        readable = (known > counts[:, Kind.UNKNOWN]).nonzero()[0]
 
-        passages, first, window_size = self._windows(ids, passages, first[passages], size[passages])
+        passages, window_first, window_size = self._windows(
+            ids, readable, first[readable], size[readable]
+        )
         return Tokens(
             ids=ids,
             starts=starts,
             ends=ends,
             window_text=passage_text[passages],
-            window_first=first,
+            window_first=window_first,
             window_size=window_size,
             text_starts=text_starts,
             known_words=np.bincount(passage_text, known, len(texts)).astype(np.int64),
