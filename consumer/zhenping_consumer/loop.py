@@ -21,7 +21,7 @@ from zhenping_runtime.probes import Health
 SMALLEST_LIMIT, LARGEST_LIMIT = 500, 2000
 IDLE_SECONDS = 0.5
 # A transaction costs the brokers as much as hundreds of records, so a trickle shares them.
-SHORTEST_TURN_SECONDS = 0.05
+SHORTEST_TURN_SECONDS = 0.03
 # How long invalid records wait, to see whether they are the start of a long run.
 HOLD_SECONDS = 2.0
 LONGEST_WAIT_SECONDS = 3.0
