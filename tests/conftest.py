@@ -8,6 +8,7 @@ import uuid
 from contextlib import contextmanager
 
 import pytest
+import structlog
 
 from stack import MissingProgram
 from tests.servers import SERVERS
@@ -35,6 +36,11 @@ def _no_settings_from_the_shell(monkeypatch, tmp_path_factory):
     # Nor the developer's own database, which is the default.
     own = tmp_path_factory.getbasetemp() / f"{uuid.uuid4().hex}.db"
     monkeypatch.setenv("ZHENPING_DATABASE_URL", f"sqlite:///{own}")
+
+
+@pytest.fixture(autouse=True)
+def _no_log_level_from_an_earlier_command():
+    structlog.reset_defaults()
 
 
 def _server(variable):
