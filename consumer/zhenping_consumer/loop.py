@@ -32,7 +32,7 @@ log = structlog.get_logger()
 class Loop:
     """A batch is whatever came while the last was delivered, so it is small on a quiet topic.
 
-    Behind a backlog, one batch is scored while the one before is delivered, on a second thread.
+    One batch is scored while the one before is delivered, on a second thread.
     """
 
     def __init__(
@@ -114,7 +114,8 @@ class Loop:
         if full and not too_long:
             self._limit = min(2 * self._limit, LARGEST_LIMIT)
         else:
-            self._settle()
+            if too_long or not records:
+                self._settle()
             time.sleep(max(0, next_turn - time.monotonic()))
         if too_long and run.last:
             raise InvalidRunError(self._invalid_limit, run.last)
