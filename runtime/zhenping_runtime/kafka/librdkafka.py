@@ -4,6 +4,7 @@ import logging
 import ssl
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import confluent_kafka
@@ -217,6 +218,12 @@ class LibrdkafkaConsumer(Consumer):
             self._client.close()
 
 
+def _note_failure(failures: list[KafkaError], error: Any, message: Any) -> None:
+    """A cause goes before the messages that were purged because of it, whichever is told first."""
+    is_purged = error.code() in (error._PURGE_QUEUE, error._PURGE_INFLIGHT)
+    failures.insert(len(failures) if is_purged else 0, as_ours(error, message.topic()))
+
+
 class LibrdkafkaProducer(Producer):
     @translated()
     def __init__(
@@ -238,9 +245,7 @@ class LibrdkafkaProducer(Producer):
             "message.timeout.ms": int(self._timeout * 1000),
             "retry.backoff.ms": tuning.RETRY_MS,
             "delivery.report.only.error": True,
-            "on_delivery": lambda error, message, failures=self._failures: failures.append(
-                as_ours(error, message.topic())
-            ),
+            "on_delivery": partial(_note_failure, self._failures),
         }
         if transactional_id:
             options["transactional.id"] = transactional_id
@@ -258,14 +263,17 @@ class LibrdkafkaProducer(Producer):
     @translated()
     def write(self, messages: Sequence[Message]) -> None:
         produce = self._client.produce
-        for topic, key, value, headers in messages:
-            if headers:
-                produce(topic, value, key, headers=headers)
-            else:
-                produce(topic, value, key)
-        unsent = self._client.flush(self._timeout + 2)
-        if self._failures:
-            raise self._failures[0]
+        try:
+            for topic, key, value, headers in messages:
+                if headers:
+                    produce(topic, value, key, headers=headers)
+                else:
+                    produce(topic, value, key)
+        finally:
+            # Once one message has failed, a transaction refuses the rest without the cause.
+            unsent = self._client.flush(self._timeout + 2)
+            if self._failures:
+                raise self._failures[0]
         if unsent:
             raise KafkaError(f"the brokers did not take {unsent} messages in time")
 

@@ -180,6 +180,14 @@ def test_a_write_that_the_topic_refuses_raises_and_names_the_topic(kafka):
         kafka.producer().write(kafka.messages(b"x" * 1000))
 
 
+def test_a_refusal_in_mid_transaction_names_its_topic_too(kafka):
+    kafka.create(**{"max.message.bytes": "100"})
+    producer = open_producer(kafka.settings, kafka.group, 1)
+    with closing(producer), pytest.raises(KafkaError, match=f"(?i)too.?large.*topic {kafka.topic}"):
+        producer.begin()
+        producer.write(kafka.messages(*[bytes(range(256))] * 5000))
+
+
 def test_an_offset_out_of_range_reads_from_the_start(kafka):
     kafka.create()
     kafka.producer().write(kafka.messages(b"a"))

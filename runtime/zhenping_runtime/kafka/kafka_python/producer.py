@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from threading import Thread
+from typing import Any
 
 from kafka import (
     KafkaProducer,
@@ -77,7 +78,7 @@ class KafkaPythonProducer(Producer):
         counts = {topic: len(self._client.partitions_for(topic)) for topic in topics}
         hashes = key_hashes([message[1] for message in messages])
         # It refuses a null header, and a record with neither key nor value.
-        sent = [
+        sending = (
             send(
                 topic,
                 b"" if key is None and value is None else value,
@@ -87,10 +88,18 @@ class KafkaPythonProducer(Producer):
                 now,
             )
             for (topic, key, value, headers), number in zip(messages, hashes, strict=True)
-        ]
+        )
+        sent: list[Any] = []
+        try:
+            sent.extend(sending)
+        finally:
+            # Once one message has failed, a transaction refuses the rest without naming its topic.
+            self._settle(messages, sent)
+
+    def _settle(self, messages: Sequence[Message], sent: list[Any]) -> None:
         with suppress(errors.KafkaTimeoutError):  # The futures tell more.
             self._client.flush(self._timeout + 2)
-        for message, future in zip(messages, sent, strict=True):
+        for message, future in zip(messages, sent, strict=False):
             if not future.succeeded():
                 try:
                     future.get(timeout=1)  # A flush does not wait for a split batch's halves.
