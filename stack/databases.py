@@ -34,15 +34,7 @@ class MariaDB(Server):
         install = [find_program("mariadb-install-db"), *self._options]
         install += ["--auth-root-authentication-method=normal", "--skip-test-db"]
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
-        try:
-            self.start()
-        except BaseException:
-            self.stop()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
+        return super().__enter__()
 
 
 class MongoDB(Server):

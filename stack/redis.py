@@ -1,7 +1,6 @@
 """A Redis server that keeps nothing on disk."""
 
 from pathlib import Path
-from typing import Self
 
 from stack.server import HOST, Server, find_program, free_port
 
@@ -16,14 +15,3 @@ class Redis(Server):
         command = [find_program("redis-server"), "--bind", HOST, "--port", str(self.port)]
         command += ["--dir", str(folder), "--save", "", *options]
         super().__init__(command, folder / "redis.log", "Ready to accept connections")
-
-    def __enter__(self) -> Self:
-        try:
-            self.start()
-        except BaseException:
-            self.stop()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()

@@ -93,7 +93,8 @@ def draw(results: dict[str, Result], path: Path) -> None:
     for name, result in results.items():
         place = result.per_second, result.f1
         axes.scatter(*place, s=70, color="#b5362c" if name == OURS else "#8a8f98")
-        axes.annotate(name, place, (0, 9), textcoords="offset points", ha="center")
+        beside = 0, 9 if name == OURS else -17
+        axes.annotate(name, place, beside, textcoords="offset points", ha="center")
     axes.set(xscale="log", xlim=(5, 50_000), ylim=(0, 1))
     axes.set(xlabel="Reviews a second on one core", ylabel="F1 of the alert")
     axes.xaxis.set_major_formatter("{x:,.0f}")
