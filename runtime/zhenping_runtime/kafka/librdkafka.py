@@ -4,7 +4,6 @@ import logging
 import ssl
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any
 
 import confluent_kafka
@@ -218,12 +217,6 @@ class LibrdkafkaConsumer(Consumer):
             self._client.close()
 
 
-def _note_failure(failures: list[KafkaError], error: Any, message: Any) -> None:
-    """A cause goes before the messages that were purged because of it, whichever is told first."""
-    is_purged = error.code() in (error._PURGE_QUEUE, error._PURGE_INFLIGHT)
-    failures.insert(len(failures) if is_purged else 0, as_ours(error, message.topic()))
-
-
 class LibrdkafkaProducer(Producer):
     @translated()
     def __init__(
@@ -245,7 +238,9 @@ class LibrdkafkaProducer(Producer):
             "message.timeout.ms": int(self._timeout * 1000),
             "retry.backoff.ms": tuning.RETRY_MS,
             "delivery.report.only.error": True,
-            "on_delivery": partial(_note_failure, self._failures),
+            "on_delivery": lambda error, message, failures=self._failures: failures.append(
+                as_ours(error, message.topic())
+            ),
         }
         if transactional_id:
             options["transactional.id"] = transactional_id
@@ -273,7 +268,8 @@ class LibrdkafkaProducer(Producer):
             # Once one message has failed, a transaction refuses the rest without the cause.
             unsent = self._client.flush(self._timeout + 2)
             if self._failures:
-                raise self._failures[0]
+                # Those that were purged because of it may be told first.
+                raise min(self._failures, key=lambda failure: "PURGE_" in str(failure))
         if unsent:
             raise KafkaError(f"the brokers did not take {unsent} messages in time")
 
