@@ -83,6 +83,9 @@ def translated() -> Iterator[None]:
         if not isinstance(error.__cause__, KafkaException):
             raise
         raise as_ours(error.__cause__.args[0]) from error
+    except Code as error:  # type: ignore[misc]
+        # Or bare, and then so that no traceback can be made of it.
+        raise as_ours(error) from None
 
 
 def as_theirs(offsets: Mapping[Partition, Offset]) -> list[TopicPartition]:
