@@ -6,11 +6,9 @@ from contextlib import closing
 
 from zhenping_consumer.settings import ConsumerSettings
 from zhenping_runtime.kafka import Consumer, KafkaError, Partition, Record, open_consumer
-from zhenping_runtime.kafka.tuning import REJOIN_SECONDS
 
-# A killed writer's open transaction holds readers back for less than this, and a client that
-# stalls while it joins is replaced in time to join again.
-PATIENCE_SECONDS = 3 * REJOIN_SECONDS
+# A killed writer's open transaction holds readers back for less than this.
+PATIENCE_SECONDS = 30
 RECORDS_AT_ONCE = 100
 
 

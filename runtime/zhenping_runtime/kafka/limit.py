@@ -14,8 +14,8 @@ class OverdueError(KafkaError):
     """The call has not returned."""
 
 
-def in_time(call: Callable[[], _Result], what: str) -> _Result:
-    """A call that runs over is left behind on its thread, and may yet take effect."""
+def in_background(call: Callable[[], _Result]) -> Future[_Result]:
+    """On a thread that, unlike an executor's, does not keep the process from ending."""
     outcome: Future[_Result] = Future()
 
     def run() -> None:
@@ -25,7 +25,12 @@ def in_time(call: Callable[[], _Result], what: str) -> _Result:
             outcome.set_exception(error)
 
     Thread(target=run, daemon=True).start()
+    return outcome
+
+
+def in_time(call: Callable[[], _Result], what: str) -> _Result:
+    """A call that runs over is left behind on its thread, and may yet take effect."""
     try:
-        return outcome.result(TIMEOUT + 1)
+        return in_background(call).result(TIMEOUT + 1)
     except TimeoutError:
         raise OverdueError(f"the brokers did not answer {what} in time") from None

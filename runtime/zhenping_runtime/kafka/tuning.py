@@ -8,7 +8,7 @@ HEARTBEAT_MS = 1000
 METADATA_MS = 10_000
 # How soon a quiet topic is found to have been made anew.
 VERIFY_SECONDS = 2
-# A client that has been outside its group for this long is replaced.
+# A kafka-python client whose join takes this long is replaced.
 REJOIN_SECONDS = 25
 RECONNECT_MS = 1000
 RETRY_MS = 20

@@ -1,16 +1,15 @@
 """One contract for both clients, on a real broker."""
 
-import threading
 from contextlib import ExitStack, closing
 
 import pytest
 
 from stack import wait_until
+from tests.runtime.kafka.topics import Topics
 from zhenping_runtime.kafka import (
     Admin,
     KafkaError,
     Offset,
-    limit,
     open_consumer,
     open_producer,
     tuning,
@@ -174,6 +173,36 @@ def test_after_a_rebalance_the_old_membership_cannot_commit_and_reading_starts_a
         producer.commit({kafka.first: Offset(1)}, before)
 
 
+def joined_by_short_polls(member, partitions):
+    """Each step of the join then ends between two polls."""
+    wait_until(
+        lambda: not member.poll(0) and member.membership and len(member.assignment()) == partitions,
+        f"{partitions} partitions",
+        15,
+    )
+
+
+def test_the_first_assignment_has_the_partitions(kafka):
+    kafka.create(3)
+    member = kafka.member()
+    wait_until(lambda: not member.poll(0.05) and member.membership, "the join", interval=0)
+    assert len(member.assignment()) == 3
+
+
+def test_polls_that_are_shorter_than_a_join_still_end_it(kafka):
+    kafka.create(2)
+    joined_by_short_polls(kafka.member(), 2)
+
+
+def test_the_leader_takes_in_added_partitions_between_short_polls(kafka, monkeypatch):
+    monkeypatch.setattr(tuning, "METADATA_MS", 500)
+    kafka.create()
+    member = kafka.member()
+    wait_until(lambda: not member.poll(1) and member.assignment(), "the join")
+    Topics(kafka.settings).grow(kafka.topic, 2)
+    joined_by_short_polls(member, 2)
+
+
 def test_a_write_that_the_topic_refuses_raises_and_names_the_topic(kafka):
     kafka.create(**{"max.message.bytes": "100"})
     with pytest.raises(KafkaError, match=f"topic {kafka.topic}"):
@@ -209,27 +238,12 @@ def test_offsets_are_committed_without_joining_and_tell_what_is_unread(settings)
 
 
 @pytest.mark.parametrize("kafka", ["kafka-python"], indirect=True)
-@pytest.mark.parametrize("stall", ["never returns", "never joins"])
-def test_a_stalled_client_is_replaced_and_reads_from_the_start(kafka, stall, monkeypatch):
+def test_a_client_whose_join_never_ends_is_replaced_and_reads_from_the_start(kafka, monkeypatch):
     kafka.create()
     kafka.producer().write(kafka.messages(b"1", b"2"))
-    with monkeypatch.context() as patch:
-        patch.setattr(tuning, "REJOIN_SECONDS", 0.2 if stall == "never joins" else 600)
-        consumer = kafka.member()
-    released = threading.Event()
-    seconds = 60 if stall == "never returns" else 0.05
-
-    def stalled(*_):
-        released.wait(seconds)
-        return {}
-
-    monkeypatch.setattr(consumer._client, "poll", stalled)
-    if stall == "never returns":
-        with monkeypatch.context() as patch, pytest.raises(KafkaError, match="a poll"):
-            patch.setattr(limit, "TIMEOUT", 0)
-            consumer.poll(0.1)
+    consumer = kafka.member()
+    monkeypatch.setattr(consumer._client, "poll", lambda *_: {})
     assert values(read(consumer, 2)) == [b"1", b"2"]
-    released.set()
 
 
 def test_a_fenced_producer_fails_to_write_and_still_closes(kafka):

@@ -1,19 +1,11 @@
 """The consumer on kafka-python."""
 
-import math
-import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
-from threading import Thread
 
-from kafka import (
-    ConsumerRebalanceListener,
-    KafkaConsumer,
-    TopicPartition,
-    errors,
-)
+from kafka import KafkaConsumer, TopicPartition, errors
 from kafka.coordinator.assignors.range import RangePartitionAssignor
 
 from zhenping_runtime.kafka import tuning
@@ -29,23 +21,9 @@ from zhenping_runtime.kafka.kafka_python.connection import (
     connection,
     translated,
 )
-from zhenping_runtime.kafka.limit import OverdueError, in_time
+from zhenping_runtime.kafka.kafka_python.joining import Joined, Joiner, Rebalance
+from zhenping_runtime.kafka.limit import OverdueError, in_background, in_time
 from zhenping_runtime.kafka.settings import KafkaSettings
-
-
-@dataclass
-class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
-    """Passes on one client's rebalances, until that client is replaced."""
-
-    owner: "KafkaPythonConsumer | None"
-
-    def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
-        if self.owner:
-            self.owner.joined()
-
-    def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
-        if self.owner:
-            self.owner.left()
 
 
 def _close(client: KafkaConsumer) -> None:
@@ -54,8 +32,6 @@ def _close(client: KafkaConsumer) -> None:
 
 
 class KafkaPythonConsumer(Consumer):
-    """On a busy machine kafka-python can stall for good in a rebalance. It is then replaced."""
-
     @translated()
     def __init__(self, settings: KafkaSettings, group: str) -> None:
         self._new_client = partial(
@@ -76,63 +52,58 @@ class KafkaPythonConsumer(Consumer):
             fetch_max_bytes=tuning.FETCH_BYTES,
         )
         self._client = self._new_client()
-        self._listener = _Listener(self)
         self._topic: str | None = None
-        self._replace_at = math.inf
+        self._joiner: Joiner | None = None
+        self._joining: Future[Joined | None] | None = None
+        self._assignment: list[TopicPartition] = []
         self._positions: dict[Partition, int] = {}
         self._must_rewind = self._was_assigned = False
 
     def subscribe(self, topic: str) -> None:
-        self._topic, self._replace_at = topic, time.monotonic() + tuning.REJOIN_SECONDS
-        self._client.subscribe([topic], listener=self._listener)
+        self._topic, self._joiner = topic, Joiner(self._client, topic)
 
-    def _replace_if_stalled(self) -> None:
-        if self._topic and time.monotonic() > self._replace_at:
+    def _join(self, timeout: float) -> None:
+        assert self._topic and self._joiner
+        self._joining = self._joining or in_background(self._joiner.join)
+        if not wait([self._joining], timeout).done:
+            return
+        if not self._joining.exception() and not self._joining.result():
+            # A connection that is cut in mid-join can leave it sure that it is a member.
             stalled, self._client = self._client, self._new_client()
-            self._listener.owner, self._listener = None, _Listener(self)
-            Thread(target=_close, args=[stalled], daemon=True).start()
-            self._positions, self.membership = {}, None
-            self._must_rewind = self._was_assigned = False
+            in_background(partial(_close, stalled))
+            self._was_assigned = False
             self.subscribe(self._topic)
-
-    def joined(self) -> None:
-        # Read later, it could be that of an expelled member, which the brokers do not check.
-        membership = self._client.group_metadata()
-        self.membership = membership if membership.generation_id > 0 else None
-        # A partition that comes back keeps its position, whatever others committed meanwhile.
-        self._must_rewind = self._was_assigned or not self.membership
-        self._was_assigned = True
-        if self.membership:
-            self._replace_at = math.inf
-
-    def left(self) -> None:
-        self._replace_at = min(self._replace_at, time.monotonic() + tuning.REJOIN_SECONDS)
-        self._client.resume(*self._client.paused())
-        self._positions, self.membership = {}, None
+        joining, self._joining = self._joining, None
+        if joined := joining.result():
+            self.membership, self._assignment = joined
+            # A partition that comes back keeps its position, whatever others committed meanwhile.
+            self._must_rewind, self._was_assigned = self._was_assigned, True
 
     def assign(self, offsets: Mapping[Partition, int]) -> None:
-        self._client.assign([TopicPartition(*partition) for partition in offsets])
+        self._assignment = [TopicPartition(*partition) for partition in offsets]
+        self._client.assign(self._assignment)
         for partition, offset in offsets.items():
             self._client.seek(TopicPartition(*partition), offset)
         self._positions = dict(offsets)
 
     @translated()
     def poll(self, timeout: float, limit: int = 500) -> list[Record]:
-        self._replace_if_stalled()
-        try:
-            fetched = in_time(partial(self._client.poll, timeout * 1000, limit), "a poll")
-        except OverdueError:
-            # Should it return after all, its records are lost to us, so this client is of no use.
-            self._listener.owner, self._replace_at = None, -math.inf
-            raise
+        fetched = {}
+        if self._topic and not self.membership:
+            self._join(timeout)
+        else:
+            try:
+                fetched = self._client.poll(timeout * 1000, limit)
+            except Rebalance:
+                # The next poll joins, so the caller can first end what it is delivering.
+                self.membership, self._assignment, self._positions = None, [], {}
         if self._must_rewind:
-            if self.membership:
-                self.rewind()
+            self.rewind()
             return []
         for partition, records in fetched.items():
             self._positions[partition] = records[-1].offset + 1
         if not fetched:
-            for partition in self.assignment():
+            for partition in self._assignment:
                 # Without a high watermark there was no fetch, and `position` would ask the brokers.
                 if self._client.highwater(partition) is not None:
                     self._note_position(partition)
@@ -152,7 +123,7 @@ class KafkaPythonConsumer(Consumer):
         return dict(self._positions)
 
     def assignment(self) -> list[Partition]:
-        return list(self._client.assignment())
+        return list(self._assignment)
 
     def pause(self, partitions: Iterable[Partition]) -> None:
         self._client.pause(*(TopicPartition(*partition) for partition in partitions))
@@ -163,7 +134,7 @@ class KafkaPythonConsumer(Consumer):
     @translated()
     def committed(self) -> dict[Partition, Offset]:
         committed = {}
-        for partition in self.assignment():
+        for partition in self._assignment:
             # The first answer can be a stale one, kept from a call that timed out.
             self._client.committed(partition, timeout_ms=TIMEOUT_MS)
             if found := self._client.committed(partition, metadata=True, timeout_ms=TIMEOUT_MS):
@@ -172,19 +143,19 @@ class KafkaPythonConsumer(Consumer):
 
     @translated()
     def rewind(self) -> None:
-        self._replace_if_stalled()
-        assignment, committed = self.assignment(), self.committed()
-        for partition in assignment:
+        committed = self.committed()
+        for partition in self._assignment:
             if partition in committed:
                 self._client.seek(partition, committed[partition].offset)
             else:
                 self._client.seek_to_beginning(partition)
-        self._positions = {}
-        self._must_rewind = self._must_rewind and not self.membership
+        self._positions, self._must_rewind = {}, False
 
     @translated()
     def commit(self, offsets: Mapping[Partition, Offset]) -> None:
         self._client.commit(as_theirs(offsets), timeout_ms=TIMEOUT_MS)
 
     def close(self) -> None:
+        if self._joiner:
+            self._joiner.close()
         _close(self._client)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from threading import Thread
+from functools import partial
 from typing import Any
 
 from kafka import (
@@ -27,7 +27,7 @@ from zhenping_runtime.kafka.kafka_python.connection import (
     translated,
 )
 from zhenping_runtime.kafka.kafka_python.partitioning import key_hashes
-from zhenping_runtime.kafka.limit import in_time
+from zhenping_runtime.kafka.limit import in_background, in_time
 from zhenping_runtime.kafka.settings import KafkaSettings
 
 _CLOSE_ATTEMPTS = 100
@@ -115,7 +115,7 @@ class KafkaPythonProducer(Producer):
         in_time(finish, "a commit")
 
     def close(self) -> None:
-        Thread(target=_close_when_empty, args=[self._client], daemon=True).start()
+        in_background(partial(_close_when_empty, self._client))
 
 
 def _close_when_empty(client: KafkaProducer) -> None:
