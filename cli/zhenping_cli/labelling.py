@@ -124,8 +124,8 @@ def _ask(
     if not questions:
         return
     typer.echo(
-        f"This sends {len(questions):,} reviews to {chat.model} at {chat.host}, with phone numbers "
-        f"and addresses masked. Each is one request, with {guide} as its prompt: "
+        f"This sends {len(questions):,} reviews to {chat.model} at {chat.host}, with contact "
+        f"details masked. Each is one request, with {guide} as its prompt: "
         f"{labeller.characters(questions):,} characters in all."
     )
     if not agreed:

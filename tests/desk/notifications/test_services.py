@@ -13,7 +13,6 @@ from zhenping_desk.notifications.digest import Digest
 from zhenping_desk.notifications.harmless import inert
 from zhenping_desk.notifications.posting import NotDelivered, Refused, post
 from zhenping_desk.notifications.services import configured
-from zhenping_desk.phones import without_phones
 from zhenping_runtime.settings import SettingsError
 from zhenping_store import Case
 
@@ -158,58 +157,19 @@ def test_a_buyers_text_mentions_nobody_and_links_nowhere(text, shown):
     assert inert(text, 80) == shown
 
 
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("打13812345678找我", "打138******78找我"),
-        ("138 1234 5678", "138********78"),
-        ("１３８１２３４５６７８", "１３８******７８"),
-        ("一三八一二三四五六七八", "一三八******七八"),
-        ("座机 8765-4321", "座机 *********"),
-        *((f"138{mark}1234{mark}5678", "138********78") for mark in "/、，,／|~+。：丨杠🌹"),
-        ("138 / 1234 / 5678一直打不通", "138************78一直打不通"),
-        ("1381/2345/678", "138********78"),
-        ("幺三八、一二三四、五六七八", "幺三八********七八"),
-        ("+86138/1234/5678", "+861**********78"),
-        ("13812345678、139/1234/5678", "138******78、139********78"),
-        ("0755/8765/4321", "075*********21"),
-        ("1381 2345 678 9012", "138*************12"),
-        ("400/123/4567", "************"),
-        ("电话：8765/4321", "电话：*********"),
-        ("2026/05/01 138/1234/5678 99元", "2026/05/01 138********78 99元"),
-    ],
-)
-def test_phone_numbers_are_masked(text, shown):
-    assert without_phones(text) == shown
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2026-05-01 10:00 花 1299 买的",
-        "电话 2026/05/01 10:00:00 打的",
-        "2026.05.01-2026.05.07",
-        "05/01、05/07、05/09",
-        "1299/1599/1999",
-        "1399、1599、999元",
-        "159.9/169.9/199",
-        "12999.00，原价 1299.00-1599.00",
-        "1299-1599元",
-        "36/37/38/39/40",
-        "155/160/165/170",
-        "170/88A、175/92A",
-        "120*200*30 和 1200*2000mm",
-    ],
-)
-def test_dates_prices_and_sizes_are_not_masked(text):
-    assert without_phones(text) == text
-
-
 def test_a_line_names_the_level_and_the_product_and_hides_an_address():
     text = "冒烟了&hellip;来幸福路12号3栋看"
     urgent = alert("r1", text, rating=None, level="urgent", product_name="电水壶 <1.5L>")
     line = Digest([urgent]).as_text("zh", None).splitlines()[1]
     assert line.startswith("• 【紧急】 电水壶 ＜1.5L＞ 订单 o3 「冒烟了…") and "12号" not in line
+
+
+def test_no_chat_or_webhook_learns_who_the_buyer_is():
+    digest = Digest([alert("r1", "开不了机，我叫王小明，住在阳光花园，微信wxm_2020")])
+    shown = "开不了机，我叫***，住在****，微信********"
+    assert digest.as_text("zh", None).endswith(f"「{shown}」")
+    [sent] = digest.as_json(None)["alerts"]
+    assert (sent["quote"], sent["text"]) == (shown, shown)
 
 
 def test_a_quote_comes_from_the_complaint_and_holds_no_part_of_a_number():

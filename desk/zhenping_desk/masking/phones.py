@@ -12,7 +12,7 @@ def _digit(lowest: int, highest: int | None = None) -> str:
     return f"[{''.join(_SPELLINGS[lowest : (highest or lowest) + 1])}]"
 
 
-_DIGIT = rf"(?:\d|{_digit(0, 9)})"
+_DIGIT = rf"[\d{''.join(_SPELLINGS)}]"
 # Joiners make one number of several. Other marks, such as / and 、, more often make a list.
 _JOINERS = r"(?:&nbsp;|[\s\-－—_.·*()（）\u200b-\u200f\ufeff]){0,3}"
 _MARKS = r"(?:&[a-z]{3,6};|\\n|[\W_杠丨]){0,4}"
@@ -24,6 +24,8 @@ _AREA = rf"{_digit(0)}(?:{_digit(1, 2)}{_DIGIT}|{_digit(3, 9)}{_DIGIT}{{2}})"
 _LANDLINE = rf"{_AREA}{_MARKS}{_digit(2, 9)}{_NEXT}{{6,7}}"
 _HOTLINE = rf"[48]00{_NEXT}{{7}}"
 _ANNOUNCED = r"(?:电话(?:号码?)?|手机号码?|座机|微信号?|qq号?|vx|tel)[是为:：\s]{0,3}"
+
+_MAY_HOLD_A_PHONE = re.compile(rf"(?:{_DIGIT}\D{{0,12}}){{7}}")
 
 _DAY = r"(?:19|20)\d\d[-./](?:1[0-2]|0?\d)[-./][0-3]?\d"
 _DATE = rf"(?<!\d){_DAY}(?:-{_DAY})?(?:\s\d\d?(?=:))?(?![-./]?\d)"
@@ -49,6 +51,8 @@ _KINDS = [
 
 def without_phones(text: str) -> str:
     """Of the same length. 13812345678 gives 138******78, and a shorter number keeps no digit."""
+    if not _MAY_HOLD_A_PHONE.search(text):
+        return text
     # Finds may overlap, as when a mobile number's shape is a part of a longer number.
     inside = bytearray(len(text))
     for kind in _KINDS:
