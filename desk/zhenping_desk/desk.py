@@ -19,11 +19,14 @@ class Desk:
         """Without a stream, only files fill the store."""
         self.settings, self.store, self.stream = settings, store, stream
         self.model_watch = ModelWatch(settings)
-        self.themes = Themes.load(settings.themes)
 
     @property
     def scorer(self) -> Scorer:
         return self.model_watch.scorer
+
+    @property
+    def themes(self) -> Themes:
+        return self.scorer.themes
 
     @property
     def held_up(self) -> str | None:

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from stack import wait_until
 from tests.desk.rig import complaint
 from tests.store.verdicts import deletion, on, verdict
 from zhenping_store import Label
@@ -84,3 +85,14 @@ def test_a_viewer_marks_a_missed_complaint_and_its_theme_without_leaving_the_pag
     page.get_by_role("button", name="Remove the correction").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert rig.store.labels.of_review("r1", "jd") == []
+
+
+def test_a_theme_that_is_added_while_the_desk_runs_can_be_chosen(rig, tmp_path):
+    (themes := tmp_path / "themes.toml").write_text("")
+    rig.send(complaint("r1"))
+    desk = rig.open(themes=themes)
+    themes.write_text(
+        '[themes."壶嘴"]\ntopic = "usability"\nen = "Spout"\nwords = ["壶嘴"]', "utf-8"
+    )
+    desk.headers["Accept-Language"] = "en"
+    wait_until(lambda: ">Spout</option>" in desk.get("/correct?id=r1").text, "the new theme")
