@@ -67,7 +67,7 @@ _FORMS = {
     "stars | ? review variant overall order",
     "created_at": "review time | created author, created | time review, time, ~, "
     "review time | ? created author product, created | time ?, time | ? author page",
-    "updated_at": "updated | time review",
+    "updated_at": "updated | time review, follow_up time | review created",
     "review_id": "review id, ~, id",
     "product_id": "product id, product_id | ? id, sku id | product, ~, sku | product, product",
     "product_name": "product name | sku, product title, ~, product, sku name, page title",

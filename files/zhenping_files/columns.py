@@ -72,8 +72,9 @@ class _Finder:
     def _fill_gaps(self) -> None:
         sources = self._layout.sources
         missing = set(SEARCH_ORDER) - sources.keys() - self._choices.chosen.keys()
-        if "created_at" in missing and "updated_at" in sources:
-            sources["created_at"] = sources["updated_at"]
+        updated = [n for n in sources.get("updated_at", []) if "follow_up" not in meanings(n)]
+        if "created_at" in missing and updated:
+            sources["created_at"] = updated
         if not missing >= {"product_id", "product_name"}:
             return
         if links := list(filter(self._links_to_products, self._free())):

@@ -1,9 +1,11 @@
+from datetime import date, timedelta
 from pathlib import Path
 
 from zhenping_cli.settings import load_settings
 from zhenping_store import CaseSelection, Selection, Store
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
+COMPLAINT = "用了两天就坏了，客服一直不理人，太失望了"
 
 
 def test_files_are_imported_once_and_a_bad_one_is_named(run, store):
@@ -29,3 +31,13 @@ def test_corrected_columns_double_no_review_and_others_pass_through(run, tmp_pat
     with Store(load_settings()) as store:
         [review] = store.reviews.page(Selection()).reviews
     assert (review.rating, review.extra) == (5, {"仓库": "华东"})
+
+
+def test_an_old_follow_up_is_backlog_and_a_new_one_is_not(run, store, tmp_path):
+    written, old, new = (date.today() - timedelta(days) for days in (90, 60, 1))
+    rows = [f"{name},5,{written},很好,{COMPLAINT},{day}" for name, day in (("a", old), ("b", new))]
+    (path := tmp_path / "a.csv").write_text(
+        "\n".join(["评论ID,评分,评论时间,评论内容,追评内容,追评时间", *rows]), "utf-8"
+    )
+    run("import", path)
+    assert [store.cases.of_review(name).backlog for name in "ab"] == [True, False]

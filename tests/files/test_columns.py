@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from zhenping_files import UnclearColumns
+from zhenping_schemas.review import FIELD_NAMES
 
 EXPORTS = Path(__file__).with_name("exports")
 TEXTS = ["水烧得快，很好用", "用了两天就坏了，客服不理人", "包装严实，送货也快"]
@@ -17,6 +18,7 @@ CELLS = {
     "rating": ["5", "4", "1"],
     "other_stars": ["3", "5", "2"],
     "created_at": ["2026-05-01 09:00:01", "2026-05-02 09:00:02", "2026-05-03 09:00:03"],
+    "updated_at": ["", "", "2026-05-10 09:00:00"],
     "other_time": ["2026-04-01 09:00:00"] * 3,
     "review_id": ["20293808054", "20291334868", "20377925242"],
     "product_id": ["100012043978"] * 3,
@@ -39,7 +41,7 @@ def table(columns):
     "header",
     [
         "会员:name 级别:other_stars 评价星级:rating 评价内容:text 时间:created_at 点赞数:count "
-        "追评时间:other_time 追评内容:follow_up 商品属性:variant 页面标题:product_name",
+        "追评时间:updated_at 追评内容:follow_up 商品属性:variant 页面标题:product_name",
         "id:review_id creationTime:created_at referenceTime:other_time score:rating contents:text "
         "referenceId:product_id referenceName:product_name productColor:variant days:other_stars",
         "displayUserNick:name rateDate:created_at auctionSku:variant rateContent:text reply:reply "
@@ -63,8 +65,7 @@ def table(columns):
 def test_each_field_is_found_in_any_order_of_columns(opened, header):
     columns, rng = header.split(), random.Random(0)
     pairs = (column.split(":") for column in columns)
-    fields = {"text", "follow_up", "rating", "created_at", "review_id", "variant", "shop_id"}
-    wanted = {kind: name for name, kind in pairs if kind in fields or kind.startswith("product")}
+    wanted = {kind: name for name, kind in pairs if kind in FIELD_NAMES}
     for _ in range(3):
         assert opened(table(columns)).layout.taken == wanted
         rng.shuffle(columns)
@@ -181,6 +182,11 @@ def test_a_column_that_cannot_settle_its_dates_says_so(opened, read):
 def test_a_follow_up_is_found_inside_its_object_however_late(read, cell):
     rows = [{"content": "好"}] * 1001 + [{"content": "好", "afterUserComment": cell}]
     assert read("\n".join(map(json.dumps, rows)))[0][-1].follow_up == "坏了"
+
+
+def test_the_time_of_a_follow_up_is_not_that_of_its_review(read):
+    [review], _ = read("评论,追评,追评时间\n好,坏了,2026-05-10\n")
+    assert (review.created_at, review.updated_at.day) == (None, 10)
 
 
 def test_colour_and_size_make_one_variant(read):
