@@ -24,6 +24,7 @@ from zhenping_schemas.values import MAX_ID_CHARACTERS, is_blank, read_id, read_s
 
 _DAY_COUNT = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_FORMULA_ERROR = re.compile(r"#(?:REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
 _MAX_PLANS = 1000
 # Up to three undecodable bytes at a text's end are only a character that was cut.
 _DAMAGE = re.compile("[\udc80-\udcff](?:[^\udc80-\udcff]|.{3})")
@@ -144,8 +145,8 @@ class RowReader:
             case "product_name" | "variant":
                 return None
             case "product_id":
-                return read_product_id
-        return read_id
+                return partial(_id, read_product_id)
+        return partial(_id, read_id)
 
     def _time(self, order: DateOrder | None, cell: Any) -> Any:
         is_year_first = type(cell) is str and cell[4:5] == "-"
@@ -165,6 +166,13 @@ def read_cell_time(cell: Any, zone: tzinfo, order: DateOrder | None) -> datetime
 
 def _joined(names: Sequence[str], fields: Fields) -> str:
     return " ".join(str(fields[name]).strip() for name in names if not is_blank(fields[name]))
+
+
+def _id(read: Callable[[Any], str | None], cell: Any) -> str | None:
+    """As an id, a formula's error would make one review or product of all that have it."""
+    if type(cell) is str and _FORMULA_ERROR.fullmatch(cell):
+        raise ValueError("a formula's error")
+    return read(cell)
 
 
 def _text(cell: Any) -> Any:

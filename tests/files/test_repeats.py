@@ -36,6 +36,12 @@ def test_a_buyers_id_is_not_taken_for_the_reviews(imported):
     assert len(imported("用户,评论,ID", "甲,很好,88123", "甲,太差了,88123")[0]) == 2
 
 
+def test_reviews_whose_id_is_a_formulas_error_stay_apart(imported):
+    rows = [f"{7000 + n},第{n}条" for n in range(5)] + ["#REF!,很好", "#REF!,太差了"]
+    verdicts, counts = imported("评论ID,评论", *rows)
+    assert (len(verdicts), counts.unreadable) == (7, {"评论ID": 2})
+
+
 def test_stored_ids_stay_as_they_are(imported):
     verdicts, _ = imported("商品ID,评分,时间,评论", "p1,5,2026-05-01 09:00:07,很好", "p1,5,,很好")
     assert list(verdicts) == ["c8d4efa65656d9e84cf2", "98bb2c661122e84bd185"]
