@@ -15,9 +15,11 @@ from zhenping.rules import Record
 from zhenping.settings import ScoringSettings
 from zhenping_files.cells import RowReader
 from zhenping_files.formats import Renderer
+from zhenping_files.layout import Layout
 from zhenping_files.reader import ReviewFile
 from zhenping_files.repeats import Fingerprint, Fingerprints, Repeats
 from zhenping_files.rows import BadRow, Chunk, FileError, Scored
+from zhenping_schemas.values import is_blank
 
 # A worker takes about as long to start as this many chunks take to score.
 _CHUNKS_BEFORE_WORKERS = 10
@@ -48,7 +50,7 @@ def distinct_verdicts(
     """
     counts = file.counts
     with Repeats(counts) as repeats:
-        output = _ToBeStored(Fingerprints(file.layout), file.row_reader)
+        output = _ToBeStored(file.layout, Fingerprints(file.layout), file.row_reader)
         for part in _parts(file, output, scoring, jobs):
             verdicts = []
             for fingerprint, verdict in part.rendered:
@@ -62,12 +64,18 @@ def distinct_verdicts(
 
 @dataclass(frozen=True)
 class _ToBeStored:
+    layout: Layout
     fingerprints: Fingerprints
     row_reader: RowReader
 
     def render(self, scored: Scored) -> list[tuple[Fingerprint, Record]]:
         for row, verdict in scored:
-            if extra := self.row_reader.passed_through(row):
+            extra = self.row_reader.passed_through(row)
+            # With no order, staff have nothing else to find the buyer by.
+            if verdict["alert"] and not row.review.order_id:
+                author = self.layout.author(row.fields)
+                extra = extra if is_blank(author) else {"author": author} | extra
+            if extra:
                 verdict["extra"] = extra
         return [(self.fingerprints.of(row), verdict) for row, verdict in scored]
 

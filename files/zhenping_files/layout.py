@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from zhenping_files.column_names import plain
-from zhenping_files.rows import FileError
+from zhenping_files.rows import Fields, FileError
 from zhenping_schemas.review import FIELD_NAMES, FieldName
 from zhenping_schemas.times import DateOrder
 
@@ -65,6 +65,9 @@ class Layout:
     def scale(self) -> int:
         """What the stars are out of."""
         return self.scales.get(self.taken.get("rating", ""), 5)
+
+    def author(self, fields: Fields) -> str:
+        return "".join(str(fields.get(n) or "").strip() for n in self.sources.get("author", []))
 
     def describe(self) -> str:
         keys = sorted(self.taken, key=lambda key: key != "text")

@@ -29,7 +29,7 @@ class Fingerprints:
     """Pure, so that a worker can take them."""
 
     def __init__(self, layout: Layout) -> None:
-        self._authors = layout.sources.get("author", [])
+        self._layout = layout
         self._row_numbers = {
             *layout.sources.get("row_number", []),
             *(name for name in layout.columns if name == "column 1" or meanings(name) == {"row"}),
@@ -38,7 +38,7 @@ class Fingerprints:
     def of(self, row: ReviewRow) -> Fingerprint:
         review, fields = row.review, row.fields
         time = review.created_at
-        author = "".join(str(fields.get(name) or "").strip() for name in self._authors)
+        author = self._layout.author(fields)
         # Ids that were stored depend on these parts and their order.
         text = "".join(review.text.split())
         parts = [review.shop_id, review.product_id, review.variant, review.order_id, author]

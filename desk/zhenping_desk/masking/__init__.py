@@ -17,7 +17,7 @@ _PLAIN_PHONE = re.compile(
 )
 _PRIVATE_COLUMN = re.compile(
     r"地址|住址|电话|联系方式|微信|邮箱|姓名|收[货件]人|手机号?$|手机号码|addr|phone(?![_ ]?model)"
-    r"|mobile|wechat|e-?mail|receiver|recipient|consignee|real_?name|(?<![a-z])tel(?![a-z])",
+    r"|mobile|wechat|e-?mail|receiver|recipient|consignee|real_?name|^author$|(?<![a-z])tel(?![a-z])",
     re.IGNORECASE,
 )
 

@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 
 from stack import wait_until
+from tests.desk.rig import act, ids
 from zhenping_desk import loading
 from zhenping_store import Selection
 
@@ -48,6 +49,16 @@ def test_doubtful_dates_are_asked_about_and_any_replica_shows_the_load(rig, desk
     days = [f"{each.created_at.astimezone(rig.settings.time_zone):%m-%d}" for each in stored]
     assert (days, [each.rating for each in stored]) == (["04-03", "04-05"], [5, 4])
     assert "Already here</span><strong>2<" in finished(desk, send(desk, **chosen))
+
+
+def test_with_no_order_whoever_claims_an_alert_sees_its_author(rig, desk):
+    rows = "小鱼儿,5,用了两天就坏了，太失望了\n阿花,5,很好用，非常满意\n"
+    finished(desk, send(desk, f"买家昵称,评分,评论内容\n{rows}"))
+    [alert] = ids(desk)
+    act(desk, alert, "claim", name="ann")
+    assert 'Buyer <b class="id">***<' in desk.get("/").text
+    assert '<b class="id">小鱼儿<' in desk.get("/", headers={"X-Zhenping-Name": "ann"}).text
+    assert [each.extra for each in rig.store.reviews.page(Selection(q="满意")).reviews] == [None]
 
 
 @pytest.mark.parametrize(
