@@ -3,7 +3,9 @@
 The browser sends the file with each step, so no replica keeps anything between two of them.
 """
 
+import gzip
 import shutil
+import zlib
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -34,7 +36,7 @@ from zhenping_schemas.times import DateOrder
 
 PATH = "/upload"
 MEGABYTE = 1 << 20
-# A workbook is read whole, so what it unpacks to decides the memory that it takes.
+# A workbook or a JSON array is read whole, so what it unpacks to decides the memory that it takes.
 _MOST_UNPACKED = 4
 _EXAMPLES = 3
 _ROWS_FOR_EXAMPLES = 200
@@ -122,9 +124,21 @@ def _take(request: Request, desk: Desk, sent: UploadFile, asked: _Corrections) -
 def _refuse_if_too_large(path: Path, megabytes: int) -> None:
     if path.stat().st_size > megabytes * MEGABYTE:
         raise too_large(megabytes)
-    with suppress(BadZipFile), ZipFile(path) as book:
-        if sum(part.file_size for part in book.infolist()) > _MOST_UNPACKED * megabytes * MEGABYTE:
-            raise Problem(413, "workbook_too_large", megabytes=_MOST_UNPACKED * megabytes)
+    if _unpacks_to_more_than(path, _MOST_UNPACKED * megabytes * MEGABYTE):
+        raise Problem(413, "unpacks_too_large", megabytes=_MOST_UNPACKED * megabytes)
+
+
+def _unpacks_to_more_than(path: Path, most: int) -> bool:
+    """A workbook may be gzipped too. A damaged file is left for the reader to explain."""
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as packed:
+        return packed.seek(most + 1) > most or _size_of_workbook(packed) > most
+    return _size_of_workbook(path) > most
+
+
+def _size_of_workbook(file: Path | gzip.GzipFile) -> int:
+    with suppress(BadZipFile), ZipFile(file) as book:
+        return sum(part.file_size for part in book.infolist())
+    return 0
 
 
 def _reading(file: ReviewFile) -> dict[str, Any]:

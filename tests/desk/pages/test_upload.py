@@ -1,3 +1,4 @@
+import gzip
 import io
 import socket
 import tempfile
@@ -67,8 +68,10 @@ def test_with_no_order_whoever_claims_an_alert_sees_its_author(rig, desk):
         ("", "五月.csv"),
         ("评论内容\n", "no rows"),
         (b"PK\x03\x04broken", "五月.csv"),
+        (gzip.compress(b"text\n" * 99)[:-9], "gzip data is damaged"),
         ("a,b\n1,2\n", "not clear"),
     ],
+    ids=range(5),
 )
 def test_a_file_that_cannot_be_read_is_told_why(desk, content, cause):
     answer = send(desk, content)
@@ -85,7 +88,9 @@ def test_a_file_past_the_limit_is_refused_before_it_is_sent(desk):
 
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/worksheets/sheet1.xml", " " * 5_000_000)
-    assert "unpacks to more than 4 MB" in send(desk, packed.getvalue()).text
+    for content in packed.getvalue(), *map(gzip.compress, [packed.getvalue(), b" " * 5_000_000]):
+        assert "unpacks to more than 4 MB" in send(desk, content).text
+    assert send(desk, gzip.compress(EXPORT.encode()), "check").status_code == 200
 
 
 def test_only_an_upload_may_be_larger_than_other_requests(rig):
