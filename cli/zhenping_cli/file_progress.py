@@ -46,7 +46,7 @@ class FileProgress:
     def finish(self, summary: str, strict: bool = False) -> None:
         counts = self._file.counts
         _say(f"{summary} {counts.describe()}".strip())
-        if strict and (counts.left_out or counts.unreadable):
+        if strict and counts.has_unreadable:
             raise SystemExit(1)
 
 

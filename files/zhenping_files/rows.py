@@ -72,6 +72,10 @@ class Counts:
     unreadable: Counter[str] = field(default_factory=Counter)
     """By column, the cells that were read as empty. Their reviews are kept."""
 
+    @property
+    def has_unreadable(self) -> bool:
+        return bool(self.left_out or self.unreadable)
+
     def leave_out(self, rows: Sequence[BadRow]) -> None:
         self.left_out += len(rows)
         self.bad_rows += rows[: _BAD_ROWS_KEPT - len(self.bad_rows)]

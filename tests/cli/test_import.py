@@ -41,3 +41,9 @@ def test_an_old_follow_up_is_backlog_and_a_new_one_is_not(run, store, tmp_path):
     )
     run("import", path)
     assert [store.cases.of_review(name).backlog for name in "ab"] == [True, False]
+
+
+def test_strict_fails_only_after_every_file_is_in(run, store, tmp_path):
+    (flawed := tmp_path / "a.csv").write_text("text,rating\ngood,5,more\ngood,5\n")
+    assert run("import", "--strict", flawed, SAMPLES / "clean.csv").returncode == 1
+    assert store.figures.total(Selection()) == 6

@@ -37,6 +37,7 @@ def import_files(
     settings = with_options(
         load_settings(context.obj), model=model, alert_threshold=threshold, themes=themes
     )
+    is_flawed = False
     with Store(settings) as store:
         for path in files:
             added = Added()
@@ -49,9 +50,11 @@ def import_files(
             )
             if added.replaced:
                 summary += f" They replace {added.replaced:,} that were read with other columns."
-            progress.finish(summary + NO_STARS * (not file.has_field("rating")), strict)
+            progress.finish(summary + NO_STARS * (not file.has_field("rating")))
+            is_flawed |= file.counts.has_unreadable
         store.keep_up()
     typer.echo(f"They are in {store.database.name}. See them: zhenping desk --no-kafka", err=True)
+    raise typer.Exit(int(strict and is_flawed))
 
 
 def backup(
