@@ -16,12 +16,11 @@ from zhenping_cli.commands import (
     evaluate,
     files,
     label,
-    methods,
-    model,
     report,
     shadow,
     store,
     themes,
+    training,
 )
 from zhenping_cli.commands.training_options import TakesFileLists
 
@@ -60,24 +59,25 @@ def _global_options(
     context.obj = config
 
 
+# In the order of --help: a shop's commands, the service's, and a data scientist's.
 app.command()(demo.demo)
-app.command()(files.score)
-app.command()(files.publish)
-app.command()(consume.consume)
-app.command()(check.check)
 app.command("import")(store.import_files)
-app.command()(store.backup)
 app.command()(desk.desk)
 app.command()(report.report)
-app.command(cls=TakesFileLists)(model.train)
-app.command()(model.export)
-app.command()(evaluate.evaluate)
-app.command()(label.label)
-app.command()(methods.tune)
-app.command(cls=TakesFileLists)(methods.compare)
-app.command()(methods.words)
+app.command()(files.score)
 app.command()(themes.themes)
+app.command()(store.backup)
+app.command()(check.check)
+app.command()(files.publish)
+app.command()(consume.consume)
 app.command()(shadow.shadow)
+app.command()(label.label)
+app.command()(training.tune)
+app.command()(evaluate.evaluate)
+app.command(cls=TakesFileLists)(training.train)
+app.command()(training.export)
+app.command(cls=TakesFileLists)(training.compare)
+app.command()(training.words)
 app.add_typer(alerts.app, name="alerts")
 app.add_typer(dead.app, name="dead")
 

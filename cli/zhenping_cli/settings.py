@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from zhenping_consumer.settings import ConsumerSettings
 from zhenping_desk.all_settings import AllDeskSettings
 from zhenping_runtime.settings import read_settings
 from zhenping_training.labelling.settings import LabellingSettings
 
 
-class Settings(AllDeskSettings, ConsumerSettings, LabellingSettings):
+class Settings(AllDeskSettings, LabellingSettings):
     """`Settings(...)` takes only what it is given. `load_settings` reads what the user set."""
 
 

@@ -128,19 +128,19 @@ async def signed_in(visitor: SignedIn) -> str:
     return visitor.name
 
 
-async def is_agent(visitor: SignedIn) -> str:
+async def require_agent(visitor: SignedIn) -> str:
     visitor.require("agent")
     return visitor.name
 
 
-async def is_lead(visitor: SignedIn) -> str:
+async def require_lead(visitor: SignedIn) -> str:
     visitor.require("lead")
     return visitor.name
 
 
 Person = Annotated[str, Depends(signed_in)]
-Agent = Annotated[str, Depends(is_agent)]
-Lead = Annotated[str, Depends(is_lead)]
+Agent = Annotated[str, Depends(require_agent)]
+Lead = Annotated[str, Depends(require_lead)]
 
 
 def _named_by_request(request: Request, settings: DeskSettings) -> str | None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from zhenping_desk.access import NOBODY, Visitor, role_of, roster
 from zhenping_desk.desk import Desk
 from zhenping_desk.problems import Problem
-from zhenping_desk.settings import Person
+from zhenping_desk.settings import PersonName
 from zhenping_store import Case, StepRefused, Store
 from zhenping_store.cases.case import MAX_NOTE_CHARACTERS, Outcome, StaffStep
 from zhenping_store.cases.queue import SeveralShops
@@ -22,7 +22,7 @@ class Remarks(BaseModel):
         int | None, Field(description="Refuses the step if the case has changed in any way.")
     ] = None
     outcome: Annotated[Outcome | None, Field(description="For resolve.")] = None
-    to: Annotated[Person | None, Field(description="For assign.")] = None
+    to: Annotated[PersonName | None, Field(description="For assign.")] = None
 
 
 def case_of(store: Store, review_id: str, shop_id: str | None) -> Case:

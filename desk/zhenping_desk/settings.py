@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, IPvAnyNetwork, SecretStr, StringConstrain
 MAX_NAME_CHARACTERS = 100
 SHORTEST_TOKEN = 16
 
-Person = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_CHARACTERS)]
+PersonName = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_CHARACTERS)]
 Role = Literal["viewer", "agent", "lead"]
 HostName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._-]+$", to_lower=True)]
 
@@ -19,10 +19,10 @@ class DeskSettings(BaseModel):
     desk_listen_port: Annotated[int, Field(ge=0, le=65535)] = 8080
     desk_allowed_hosts: list[HostName] = []
     # None is no sign-in. An empty list, however it is written, admits nobody.
-    desk_tokens: dict[Person, SecretStr] | None = Field(
+    desk_tokens: dict[PersonName, SecretStr] | None = Field(
         None, json_schema_extra={"blank_counts": True}
     )
-    desk_roles: dict[Person, Role] = {}
+    desk_roles: dict[PersonName, Role] = {}
     desk_session_hours: Annotated[float, Field(gt=0, le=8760)] = 168
     desk_user_header: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9-]+$")] | None = None
     desk_trusted_proxies: list[IPvAnyNetwork] = []

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from zhenping_cli.commands.options import with_options
+
 
 def desk(
     context: typer.Context,
@@ -17,10 +19,9 @@ def desk(
         bool, typer.Option(help="Without Kafka, imports and uploads alone fill the desk.")
     ] = True,
 ) -> None:
-    """Serve the alert queue, the reviews and their figures, and the HTTP API."""
+    """Serve the alert queue, reviews, trends and the HTTP API."""
     from zhenping_cli.settings import load_settings
     from zhenping_desk.server import serve
 
-    options = {"desk_listen_host": host, "desk_listen_port": port}
-    given = {name: value for name, value in options.items() if value is not None}
-    serve(load_settings(context.obj).model_copy(update=given), kafka)
+    settings = load_settings(context.obj)
+    serve(with_options(settings, desk_listen_host=host, desk_listen_port=port), kafka)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from zhenping_cli.commands.options import ColumnOption, ModelOption
+from zhenping_cli.commands.options import ColumnOption, ModelOption, with_options
 from zhenping_cli.commands.training_setup import require_train_extra
 
 
@@ -36,7 +36,7 @@ def evaluate(
     from zhenping_training.evaluation import figures, report
 
     settings = load_settings(context.obj)
-    scorer = Scorer.from_settings(settings.model_copy(update={"model": model or settings.model}))
+    scorer = Scorer.from_settings(with_options(settings, model=model))
     reviews = read_labelled(files, column or (), settings)
     result = figures.evaluate(scorer, reviews, settings.alert_on)
     team = report.Team(reviews_a_day or 1000, alerts_a_day)

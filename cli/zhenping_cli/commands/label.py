@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from zhenping_cli.commands.options import ColumnOption, ModelOption
+from zhenping_cli.commands.options import ColumnOption, ModelOption, with_options
 
 
 def label(
@@ -56,8 +56,7 @@ def label(
     from zhenping_cli.settings import load_settings
     from zhenping_training.labelling.chat import Chat
 
-    settings = load_settings(context.obj)
-    settings = settings.model_copy(update={"model": model or settings.model})
+    settings = with_options(load_settings(context.obj), model=model)
     chat = None
     if llm and llm_model:
         key = settings.llm_api_key

@@ -50,7 +50,7 @@ def report(
     threshold: ThresholdOption = None,
     themes: ThemesOption = None,
 ) -> None:
-    """Write what is going wrong in files of reviews, and whom to call, as one HTML page."""
+    """Write what is going wrong, and whom to call, as one HTML page."""
     from pydantic import SecretStr
 
     from zhenping.themes import Themes

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from zhenping_cli.commands.options import ModelOption
+from zhenping_cli.commands.options import ModelOption, with_options
 
 
 def shadow(
@@ -28,8 +28,7 @@ def shadow(
 
     settings = load_settings(context.obj)
     candidate, current = (
-        tried_scorer(settings.model_copy(update={"model": path}))
-        for path in (bundle, model or settings.model)
+        tried_scorer(with_options(settings, model=path)) for path in (bundle, model)
     )
     comparison = shadow(settings, current, candidate, sample)
     if as_json:

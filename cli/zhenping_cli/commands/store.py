@@ -61,7 +61,7 @@ def backup(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A new file.", metavar="FILE")],
 ) -> None:
-    """Copy the desk's SQLite database to one file, safely while the desk runs."""
+    """Copy the desk's SQLite database. It is safe while the desk runs."""
     from zhenping_cli.settings import load_settings
     from zhenping_store.backup import back_up
 

@@ -39,7 +39,7 @@ def themes(
     model: ModelOption = None,
     themes: ThemesOption = None,
 ) -> None:
-    """Count what a file's reviews fault and praise, and propose new themes."""
+    """Count what reviews fault and praise, and propose new themes."""
     if (file is not None) == list_:
         raise typer.BadParameter("give either FILE or --list.")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
-from zhenping_desk.access import Agent, SignedIn, is_agent
+from zhenping_desk.access import Agent, SignedIn, require_agent
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.escapes import unescaped
 from zhenping_desk.masking import masked
@@ -56,7 +56,7 @@ def label_page(
     )
 
 
-@router.post("/label", dependencies=[Depends(is_agent)])
+@router.post("/label", dependencies=[Depends(require_agent)])
 def answer(
     desk: TheDesk,
     visitor: SignedIn,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from zhenping_desk.access import is_lead
+from zhenping_desk.access import require_lead
 from zhenping_desk.api.alerts import stats
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.filters import Scope
@@ -14,7 +14,7 @@ from zhenping_desk.problems import Problem
 from zhenping_store import CaseSelection
 from zhenping_store.cases.case import OUTCOMES
 
-router = APIRouter(dependencies=[Depends(is_lead)])
+router = APIRouter(dependencies=[Depends(require_lead)])
 
 _PERIODS = {"team_today": 1, "team_week": 7, "team_month": 30}
 
