@@ -39,6 +39,7 @@ USUAL: dict[str, Callable[[Bench], Table]] = {
     "formats": formats.formats,
     "cold-start": commands.cold_start,
     "files": commands.files,
+    "exports": commands.exports,
     "cores": commands.cores,
     "libraries": libraries,
 }

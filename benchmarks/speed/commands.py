@@ -2,18 +2,22 @@
 
 import csv
 import gzip
+import re
+import resource
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
+import httpx2
 import orjson
 import xlsxwriter
 
 from benchmarks.speed.bench import CLIENTS, Bench, Table
-from benchmarks.speed.processes import CORES, MEASURED_CORE, ZHENPING, run
+from benchmarks.speed.processes import CORES, MEASURED_CORE, ZHENPING, Process, run
 
 SMALL, LARGE, LARGEST = 100, 30_000, 200_000
+USUAL_EXPORT = 2_000
 REPEATS = 5
 
 
@@ -71,6 +75,44 @@ def files(bench: Bench) -> Table:
         shop, inputs = bench.shop(kafka_client=client), [bench.file(small), bench.file(large)]
         seconds = [_seconds("publish", it, environment=shop.environment) for it in inputs]
         add(f"`publish` on {client}", seconds)
+    return table
+
+
+def _label_seconds(bench: Bench, count: int) -> float:
+    """It picks a tenth of the reviews to teach and a tenth to test, so its job grows with them."""
+    picks = "--teach", count // 10 + 1, "--test", count // 10
+    file, folder = _as(bench, count, "xlsx"), bench.folder / f"labels-{count}"
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(*ZHENPING, "label", file, *picks, "-o", folder)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _upload_seconds(bench: Bench, count: int) -> list[float]:
+    """Those of a new desk to show a workbook's columns, and then to load it."""
+    files = {"file": ("export.xlsx", _as(bench, count, "xlsx").read_bytes())}
+    database = {"ZHENPING_DATABASE_URL": f"sqlite:///{bench.folder}/upload-{count}.db"}
+    with Process(*ZHENPING, "desk", "--no-kafka", "--port", 0, environment=database) as desk:
+        address = desk.wait_until(lambda: re.search(r"http://[\d.:]+", desk.output), "its start")
+        with httpx2.Client(base_url=address[0], timeout=300, trust_env=False) as browser:
+            browser.get("/upload").raise_for_status()
+            started = desk.cpu_seconds()
+            browser.post("/upload", files=files, data={"step": "check"}).raise_for_status()
+            shown = desk.cpu_seconds()
+            page = browser.post("/upload", files=files, data={"step": "load"}).headers["location"]
+            desk.wait_until(
+                lambda: 'data-state="done"' in browser.get(page).text, "the load", interval=0.7
+            )
+        return [shown - started, desk.cpu_seconds() - shown]
+
+
+def exports(bench: Bench) -> Table:
+    counts = bench.scaled(USUAL_EXPORT), bench.scaled(10 * USUAL_EXPORT)
+    names = "`label`, with the start", "Upload: show the columns", "Upload: load"
+    columns = [[_label_seconds(bench, count), *_upload_seconds(bench, count)] for count in counts]
+    table: Table = [["A workbook, CPU seconds", *(f"{count:,} reviews" for count in counts)]]
+    for name, *seconds in zip(names, *columns, strict=True):
+        table.append([name, *(f"{each:.2f}" for each in seconds)])
     return table
 
 
