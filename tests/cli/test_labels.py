@@ -78,3 +78,10 @@ def test_a_weight_and_problems_are_read_from_cells_and_from_json(read):
 def test_a_label_that_is_not_understood_stops_the_reading(read, content, message):
     with pytest.raises(FileError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("command", [["train", "-o", "model"], ["compare", "--recipe", "default"]])
+def test_training_reads_a_file_by_the_input_settings_too(run, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("ZHENPING_FIELDS", '{"text": "甲"}')
+    (path := tmp_path / "a.csv").write_text("甲,乙,label\n很好，很快,太差，太慢,maybe\n", "utf-8")
+    assert "the sentiment 'maybe' is not" in run(*command, "--data", path).stderr

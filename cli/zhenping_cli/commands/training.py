@@ -21,6 +21,7 @@ from zhenping_training import defaults
 
 
 def train(
+    context: typer.Context,
     data: DataOption,
     output: OutputOption,
     recipe: Annotated[str, typer.Option(metavar="NAME", help="The method.")] = "default",
@@ -59,9 +60,13 @@ def train(
     """Train a model on labelled reviews."""
     require_train_extra()
     from zhenping_cli.labels import read_labelled
+    from zhenping_cli.settings import load_settings
     from zhenping_files.word_lists import read_words
 
-    reviews, held_out, more = (read_labelled(f or (), column or ()) for f in (data, dev, untaught))
+    settings = load_settings(context.obj)
+    reviews, held_out, more = (
+        read_labelled(paths or (), column or (), settings) for paths in (data, dev, untaught)
+    )
 
     from zhenping_training import train as training
     from zhenping_training.recipes import Options, check_options
@@ -158,6 +163,7 @@ def tune(
 
 
 def compare(
+    context: typer.Context,
     recipe: Annotated[list[str], typer.Option(metavar="NAME...", help="The methods.")],
     data: DataOption,
     test: Annotated[
@@ -185,9 +191,11 @@ def compare(
     """Train several recipes on one data set, and print how each does."""
     require_export()
     from zhenping_cli.labels import read_labelled
+    from zhenping_cli.settings import load_settings
     from zhenping_files.word_lists import read_words
 
-    reviews, tested = (read_labelled(paths or (), column or ()) for paths in (data, test))
+    settings = load_settings(context.obj)
+    reviews, tested = (read_labelled(paths or (), column or (), settings) for paths in (data, test))
 
     from zhenping_training.evaluation import comparing
     from zhenping_training.evaluation.report import print_section
