@@ -1,13 +1,17 @@
 import json
+import pkgutil
 import signal
+from importlib import import_module
 
 import httpx2
 import pytest
+from fastapi.routing import APIRoute, APIRouter
 
 from stack import Server, wait_until
 from tests.consumer.shop import COMMAND, zhenping
 from tests.desk.rig import TOKENS, complaint
 from zhenping_cli.settings import load_settings
+from zhenping_desk import pages
 from zhenping_runtime.settings import SettingsError
 
 REVIEW = {"text": "很好用"}
@@ -69,9 +73,15 @@ def test_no_route_but_the_way_in_answers_a_stranger(locked):
         for method in methods:
             for headers in {}, {"Authorization": "Bearer wrong"}, {"X-Zhenping-Name": "bo"}:
                 assert locked.request(method, path, headers=headers).status_code == 401
-    for page in "/", "/alert?id=1", "/shop", "/products", "/product?id=1", "/try":
-        assert locked.get(page).headers["Location"].startswith("/sign-in?next=")
-    assert locked.post("/act").headers["Location"].startswith("/sign-in")
+    unlocked = set()
+    for page in pkgutil.iter_modules(pages.__path__, f"{pages.__name__}."):
+        router = getattr(import_module(page.name), "router", APIRouter())
+        for route in (each for each in router.routes if isinstance(each, APIRoute)):
+            answer = locked.request(min(route.methods), route.path.format(number=1))
+            if not answer.headers.get("Location", "").startswith("/sign-in?"):
+                unlocked.add(route.path)
+    assert unlocked == {"/sign-in", "/sign-out", "/language", "/trouble"}
+    assert locked.get("/shop").headers["Location"] == "/sign-in?next=%2Fshop"
     assert locked.get("/readyz").status_code == 200
 
 
