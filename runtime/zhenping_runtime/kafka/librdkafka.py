@@ -29,6 +29,7 @@ from zhenping_runtime.kafka.settings import KafkaSettings
 _LOG = logging.getLogger("librdkafka")
 _LOG.addHandler(logging.NullHandler())
 _REFUSALS = ("AUTHORIZATION", "AUTHENTICATION", "UNSUPPORTED", "POLICY", "TRANSACTION_TIMEOUT")
+_PURGED = Code._PURGE_QUEUE, Code._PURGE_INFLIGHT
 
 
 def connection(settings: KafkaSettings) -> dict[str, Any]:
@@ -225,7 +226,7 @@ class LibrdkafkaProducer(Producer):
     def __init__(
         self, settings: KafkaSettings, transactional_id: str | None, batch_bytes: int
     ) -> None:
-        self._failures: list[KafkaError] = []
+        self._failures: list[tuple[Code, Any]] = []
         self._timeout = settings.kafka_transaction_seconds if transactional_id else TIMEOUT
         options = connection(settings) | {
             "acks": "all",
@@ -241,9 +242,8 @@ class LibrdkafkaProducer(Producer):
             "message.timeout.ms": int(self._timeout * 1000),
             "retry.backoff.ms": tuning.RETRY_MS,
             "delivery.report.only.error": True,
-            "on_delivery": lambda error, message, failures=self._failures: failures.append(
-                as_ours(error, message.topic())
-            ),
+            # A fatal error may be pending as this runs, so it calls nothing of the client's.
+            "on_delivery": lambda *report, note=self._failures.append: note(report),
         }
         if transactional_id:
             options["transactional.id"] = transactional_id
@@ -272,7 +272,8 @@ class LibrdkafkaProducer(Producer):
             unsent = self._client.flush(self._timeout + 2)
             if self._failures:
                 # Those that were purged because of it may be told first.
-                raise min(self._failures, key=lambda failure: "PURGE_" in str(failure))
+                error, message = min(self._failures, key=lambda each: each[0].code() in _PURGED)
+                raise as_ours(error, message.topic())
         if unsent:
             raise KafkaError(f"the brokers did not take {unsent} messages in time")
 
