@@ -2,7 +2,9 @@
 
 import gc
 import time
+from bisect import bisect_left
 from contextlib import suppress
+from itertools import accumulate
 
 from zhenping_consumer.notes import Note
 from zhenping_consumer.settings import ConsumerSettings
@@ -20,8 +22,7 @@ from zhenping_runtime.kafka.tracker import TopicRecreatedError, TopicTracker
 BATCH_BYTES = 2 << 20
 # Records come in small helpings, so that the bytes can be counted between them.
 POLL_RECORDS = 100
-# kafka-python leaves its buffers in cycles, and large records make too few objects to start a
-# collection.
+# Exceptions can leave buffers in cycles, and batches make too few objects to start a collection.
 COLLECT_AFTER_BYTES = 16 << 20
 GATHER_SECONDS = 0.005
 
@@ -33,6 +34,7 @@ class Intake:
         self._settings, self._admin = settings, admin
         self._tracker = TopicTracker(admin, settings.topic_input)
         self._uncollected_bytes = 0
+        self._surplus: list[Record] = []
         # Asked before anything is read, so while it holds, all that was read is of this topic.
         self.topic_id = admin.topic_id(settings.topic_input)
         self.consumer = open_consumer(settings, settings.kafka_group)
@@ -43,8 +45,9 @@ class Intake:
         if self._uncollected_bytes > COLLECT_AFTER_BYTES:
             self._uncollected_bytes = 0
             gc.collect()
-        records: list[Record] = []
-        size, deadline, membership = 0, None, self.consumer.membership
+        records, self._surplus = self._surplus, []
+        timeout = 0 if records else timeout
+        size, deadline, membership = bytes_in(records), None, self.consumer.membership
         while len(records) < limit and size < BATCH_BYTES:
             polled = self.consumer.poll(timeout, POLL_RECORDS)
             if self.consumer.membership is not membership:
@@ -56,7 +59,19 @@ class Intake:
             self._uncollected_bytes += added
             deadline = deadline or time.monotonic() + GATHER_SECONDS
             timeout = max(0, deadline - time.monotonic())
+        if size > 2 * BATCH_BYTES:
+            # One helping of long reviews, well compressed, can be many batches.
+            sizes = list(accumulate(bytes_in([record]) for record in records))
+            end = bisect_left(sizes, BATCH_BYTES) + 1
+            records, self._surplus = records[:end], records[end:]
         return records, True
+
+    def offsets(self, held: list[Record]) -> dict[Partition, int]:
+        """Just past the records that were gathered, but for the last ones, which are `held`."""
+        offsets = self.consumer.positions()
+        for record in reversed(held + self._surplus):
+            offsets[record.topic, record.partition] = record.offset
+        return offsets
 
     def verify(self, records: list[Record], offsets: dict[Partition, int]) -> None:
         """Before `records` are delivered: reports a loss, and raises if the topic was made anew."""
@@ -84,7 +99,7 @@ class Intake:
 
     def rewind(self) -> None:
         """Goes back to the committed offsets."""
-        settings = self._settings
+        settings, self._surplus = self._settings, []
         if (topic_id := self._admin.topic_id(settings.topic_input)) != self.topic_id:
             # The clients keep the old topic's positions and leaders.
             old, self.consumer = self.consumer, open_consumer(settings, settings.kafka_group)
@@ -112,4 +127,4 @@ class Intake:
 
 
 def bytes_in(records: list[Record]) -> int:
-    return sum([size_of(record.key, record.value, record.headers) for record in records])
+    return sum([size_of(key, value, headers) for _, _, _, _, key, value, headers in records])

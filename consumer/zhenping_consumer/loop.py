@@ -96,9 +96,8 @@ class Loop:
         self._held = records[run.start :] if holding else []
         self._invalid_run = run.earlier if holding else run.length
 
-        offsets = self._intake.consumer.positions()
-        for record in reversed(self._held):
-            offsets[record.topic, record.partition] = record.offset
+        offsets = self._intake.offsets(self._held)
+        for record in self._held:
             batch.letters.pop(id(record), None)
         self._settle()
         if offsets and offsets != self._offsets:

@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 
 from tests.consumer.shop import CLIENTS, Shop, review, shipped_scorer
-from zhenping_consumer import delivery
+from zhenping_consumer import delivery, intake
 from zhenping_consumer.decoding import Decoder, DecoderOutageError
 from zhenping_consumer.service import consume
 from zhenping_runtime.kafka import KafkaError
@@ -45,6 +45,25 @@ def test_a_commit_that_took_effect_but_seemed_to_fail_doubles_nothing(
     shop.consume()
     assert failures == []
     assert shop.scored_ids() == [str(number) for number in range(3000)]
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_helping_of_large_records_is_split_and_a_failure_loses_none_of_it(
+    settings, client, monkeypatch
+):
+    shop, commits = Shop(settings, kafka_client=client, kafka_compression="zstd"), []
+
+    def fail_the_first():
+        commits.append(None)
+        if len(commits) == 1:
+            raise KafkaError("no answer")
+
+    monkeypatch.setattr(intake, "BATCH_BYTES", 20_000)
+    shop.send(*(review(number, padding=" " * 10_000) for number in range(20)))
+    after_each_commit(monkeypatch, fail_the_first, really_commits=True)
+    shop.consume()
+    assert shop.scored_ids() == [str(number) for number in range(20)]
+    assert len(commits) >= 5
 
 
 def test_stopping_after_a_failed_commit_leaves_no_transaction_open(settings, monkeypatch):

@@ -22,6 +22,6 @@ def consume(
     from zhenping_consumer.service import serve
 
     settings = load_settings(context.obj)
-    tune_memory(settings)
+    tune_memory()
     gc.enable()
     raise typer.Exit(serve(settings, until_idle=until_idle))

@@ -1,5 +1,6 @@
 """The consumer on kafka-python."""
 
+import gc
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -103,6 +104,8 @@ class KafkaPythonConsumer(Consumer):
         for partition, records in fetched.items():
             self._positions[partition] = records[-1].offset + 1
         if not fetched:
+            # Its timeout left a cycle that holds the callers' frames, and so their batches.
+            gc.collect(0)
             for partition in self._assignment:
                 # Without a high watermark there was no fetch, and `position` would ask the brokers.
                 if self._client.highwater(partition) is not None:
