@@ -18,10 +18,13 @@ class Changes:
     def replace(self, review_id: str, old: Namesakes, new: Namesakes) -> None:
         if new == old:
             return
-        before, after = _members(old), _members(new)
-        self.drop_members += before - after
-        self.add_members += after - before
-        self.drop_alerts += _standing(old) - _standing(new)
+        added = _members(new)
+        if old:
+            before = _members(old)
+            self.drop_members += before - added
+            self.drop_alerts += _standing(old) - _standing(new)
+            added -= before
+        self.add_members += added
         if new:
             self.set_versions += (review_id, new.encode(review_id))
         else:

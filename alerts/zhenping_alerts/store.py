@@ -212,12 +212,11 @@ def _take(entry: Entry, namesakes: Namesakes, oldest: int) -> tuple[str, Known] 
     old = None if shop is None else namesakes[shop]
     key = old.key if old else namesakes.free_key(event.review_id, event.shop_id)
     if isinstance(event, Withdrawal):
-        kind, new = "withdrawn", Known(key, entry.version, layout.milliseconds(event.withdrawn_at))
+        kind, at, digest, product_id = "withdrawn", event.withdrawn_at, None, None
     else:
-        kind, raised = "updated" if old and old.digest else "raised", event.raised_at
-        new = Known(
-            key, entry.version, layout.milliseconds(raised), digest_of(event), event.product_id
-        )
+        kind = "updated" if old and old.digest else "raised"
+        at, digest, product_id = event.raised_at, digest_of(event), event.product_id
+    new = Known(key, entry.version, layout.milliseconds(at), digest, product_id, entry.shop_unread)
     if new.milliseconds < oldest or (old and not new.version.is_after(old.version)):
         return None
     repeated = old and new.digest and old.digest == new.digest
@@ -225,5 +224,5 @@ def _take(entry: Entry, namesakes: Namesakes, oldest: int) -> tuple[str, Known] 
         new = new._replace(milliseconds=old.milliseconds)
     if shop is not None:
         del namesakes[shop]
-    namesakes[event.shop_id or shop or ""] = new._replace(shop_unread=entry.shop_unread)
+    namesakes[event.shop_id or shop or ""] = new
     return None if repeated else (kind, new)

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 import orjson
 from pydantic import BaseModel, TypeAdapter, model_validator
+from pydantic_core import to_json
 
 from zhenping.evidence import alert_of
 from zhenping_alerts.store import Entry
@@ -23,6 +24,7 @@ TOPIC_ID_HEADER = "zhenping-topic-id"
 REVIEWS_PER_RECORD = 300
 
 _SOURCE = TypeAdapter(tuple[str, int, int, int])
+_CLEARED_ROW = itemgetter("source", "review_id", "shop_id", "updated_at", "flags")
 
 
 class ClearedReview(NamedTuple):
@@ -77,12 +79,13 @@ def alert_records(
     settings: ConsumerSettings, verdicts: Sequence[Mapping[str, Any]], sources: Sequence[Record]
 ) -> list[Message]:
     """What to write beside a batch's verdicts, each of which has its `source`."""
-    messages = [
-        event_message(settings, alert_of(verdict), Source(*verdict["source"]), source.headers)
-        for verdict, source in zip(verdicts, sources, strict=True)
-        if verdict["alert"]
-    ]
-    cleared = [verdict for verdict in verdicts if not verdict["alert"]]
+    messages, cleared = [], []
+    for verdict, record in zip(verdicts, sources, strict=True):
+        if verdict["alert"]:
+            source = Source(*verdict["source"])
+            messages.append(event_message(settings, alert_of(verdict), source, record.headers))
+        else:
+            cleared.append(_CLEARED_ROW(verdict))
     return messages + [(settings.topic_cleared, None, value, []) for value in _in_columns(cleared)]
 
 
@@ -95,9 +98,9 @@ def event_message(
         (SOURCE_HEADER, orjson.dumps(source[:4])),
         (TOPIC_ID_HEADER, (source.topic_id or "").encode()),
     ]
-    value = event.model_dump_json().encode()
+    value = to_json(event)
     if isinstance(event, Alert) and size_of(key, value, carried + ours) > LARGEST_MESSAGE:
-        value, carried = _shortened(event).model_dump_json().encode(), []
+        value, carried = to_json(_shortened(event)), []
     return settings.topic_alerts, key, value, carried + ours
 
 
@@ -129,10 +132,9 @@ def read_cleared(record: Record) -> Cleared | None:
     return read_own(record, Cleared.model_validate)
 
 
-def _in_columns(verdicts: list[Mapping[str, Any]]) -> Iterator[bytes]:
-    row_of = itemgetter("source", "review_id", "shop_id", "updated_at", "flags")
-    for start in range(0, len(verdicts), REVIEWS_PER_RECORD):
-        rows = list(map(row_of, verdicts[start : start + REVIEWS_PER_RECORD]))
+def _in_columns(cleared: list[tuple[Any, ...]]) -> Iterator[bytes]:
+    for start in range(0, len(cleared), REVIEWS_PER_RECORD):
+        rows = cleared[start : start + REVIEWS_PER_RECORD]
         # A replay mixes the letters of several topics.
         for (topic, topic_id), alike in groupby(rows, lambda row: row[0][::4]):
             sources, review_ids, shop_ids, updated_at, flags = zip(*alike, strict=True)

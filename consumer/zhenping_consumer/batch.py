@@ -71,16 +71,15 @@ class BatchScorer:
         decode = self._decoder.decode
         with metrics.STAGE_SECONDS.labels("decode").time():
             for record in records:
-                wanted = rows.get(id(record)) if rows else None
                 try:
                     found: Sequence[Change] = decode(record, topic_id)
                 except InvalidRecordError as error:
-                    found = error.changes
+                    found, wanted = error.changes, rows.get(id(record))
                     bad = [row for row in error.rows or wanted or () if not wanted or row in wanted]
                     if bad or not error.rows:
                         batch.letters[id(record)] = Letter(record, error.reason, str(error), bad)
                 for change in found:
-                    if wanted and change.row not in wanted:
+                    if rows and (wanted := rows.get(id(record))) and change.row not in wanted:
                         continue
                     if leave_out and leave_out(change.review, Source(*record[:4], topic_id)):
                         batch.left_out += 1
@@ -114,26 +113,30 @@ class BatchScorer:
     def _add(self, batch: Batch, sources: list[Record], changes: list[Change]) -> None:
         reviews = [change.review for change in changes]
         verdicts = self._in_batch.score_records(reviews)
-        topic_id = self._topic_id
-        for index, (change, source) in enumerate(zip(changes, sources, strict=True)):
+        topic_id, topic_scored, dumps = self._topic_id, self._settings.topic_scored, orjson.dumps
+        messages: list[Message] = []
+        sentiments: list[str] = []
+        flags: list[str] = []
+        # In one pass, as a batch's verdicts do not fit the processor's cache.
+        for index, (change, verdict) in enumerate(zip(changes, verdicts, strict=True)):
             if change.kind == "deleted":
-                verdicts[index] = self._deleted(change.review)
+                verdict = verdicts[index] = self._deleted(change.review)
             if change.extra is not None:
-                verdicts[index]["extra"] = change.extra
-            verdicts[index]["source"] = (*source[:4], topic_id)
-        topic, dumps = self._settings.topic_scored, orjson.dumps
-        messages: list[Message] = [
-            (topic, source.key or verdict["review_id"].encode(), dumps(verdict), source.headers)
-            for source, verdict in zip(sources, verdicts, strict=True)
-        ]
+                verdict["extra"] = change.extra
+            topic, partition, offset, timestamp, key, _, headers = sources[index]
+            verdict["source"] = topic, partition, offset, timestamp, topic_id
+            key = key or verdict["review_id"].encode()
+            messages.append((topic_scored, key, dumps(verdict), headers))
+            sentiments.append(verdict["sentiment"] or "none")
+            flags += verdict["flags"]
         messages += alert_records(self._settings, verdicts, sources)
         largest = max([size_of(key, value, headers) for _, key, value, headers in messages])
         if largest > LARGEST_MESSAGE:
             problem = f"its verdict or alert has {largest} bytes, over {LARGEST_MESSAGE}"
             raise InvalidRecordError("too_large", problem)
         batch.messages += messages
-        batch.sentiments += [verdict["sentiment"] or "none" for verdict in verdicts]
-        batch.flags += [flag for verdict in verdicts for flag in verdict["flags"]]
+        batch.sentiments += sentiments
+        batch.flags += flags
         batch.sources += sources
         batch.fields += count_fields(reviews, self._doubtful_fields)
         self._doubtful_fields |= {name for name, _ in batch.fields}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from zhenping_consumer import metrics
 from zhenping_consumer.batch import Batch
 from zhenping_consumer.settings import ConsumerSettings
-from zhenping_consumer.topics import largest_message
+from zhenping_consumer.topics import largest_message, needed_topics
 from zhenping_consumer.unreadable import UnreadableFields
 from zhenping_runtime.kafka import (
     LARGEST_MESSAGE,
@@ -66,7 +66,7 @@ class Delivery:
         """Makes a new producer, which settles any transaction that the last one left open."""
         self._close_producer()
         settings = self._settings
-        topics = settings.topic_scored, settings.topic_alerts, settings.topic_dead
+        _, *topics = (topic.name for topic in needed_topics(settings))
         limits = {topic: largest_message(self._admin, topic) for topic in topics}
         self._largest_letter = limits[settings.topic_dead]
         batch_bytes = min(limits.values())
@@ -75,6 +75,7 @@ class Delivery:
         else:
             self._producer = open_producer(settings, self._transactional_id, batch_bytes)
         self._has_opened = True
+        self._producer.prepare(topics)
 
     def close(self) -> None:
         self._close_producer()

@@ -186,11 +186,9 @@ class Review(BaseModel):
     @model_validator(mode="after")
     def _empty_the_unreadable(self) -> Self:
         fields = self.__dict__
-        for value in fields.values():
-            if value is UNREADABLE:
-                lost = tuple(name for name in FIELD_NAMES if fields[name] is UNREADABLE)
-                fields.update(dict.fromkeys(lost), unreadable=lost)
-                break
+        if UNREADABLE in fields.values():
+            lost = tuple(name for name in FIELD_NAMES if fields[name] is UNREADABLE)
+            fields.update(dict.fromkeys(lost), unreadable=lost)
         return self
 
 

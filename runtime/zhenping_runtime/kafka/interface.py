@@ -112,6 +112,10 @@ class Producer(ABC):
     """
 
     @abstractmethod
+    def prepare(self, topics: Iterable[str]) -> None:
+        """Finds the topics' leaders, which the first write would wait for. May block for that."""
+
+    @abstractmethod
     def begin(self) -> None:
         """Opens a transaction. Does not block."""
 

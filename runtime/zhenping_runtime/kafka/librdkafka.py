@@ -255,6 +255,11 @@ class LibrdkafkaProducer(Producer):
             self._client.init_transactions(TIMEOUT)
 
     @translated()
+    def prepare(self, topics: Iterable[str]) -> None:
+        for topic in topics:
+            self._client.list_topics(topic, TIMEOUT)
+
+    @translated()
     def begin(self) -> None:
         self._client.begin_transaction()
 

@@ -1,7 +1,7 @@
 """The producer on kafka-python."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -66,6 +66,11 @@ class KafkaPythonProducer(Producer):
             except errors.KafkaError:
                 self.close()
                 raise
+
+    def prepare(self, topics: Iterable[str]) -> None:
+        # Side by side, as it asks for metadata only every 100 ms. A write meets any error again.
+        for topic in topics:
+            in_background(partial(self._client.partitions_for, topic))
 
     @translated()
     def begin(self) -> None:
