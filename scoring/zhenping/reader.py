@@ -7,7 +7,7 @@ import numpy as np
 
 from zhenping.arrays import Bools, Floats, Ints
 from zhenping.graph import COMPLAINT, REMARK, Graph
-from zhenping.spans import EDGE, endings, finished, marked_opinions, tagged_opinions
+from zhenping.spans import CORE, EDGE, endings, finished, marked_opinions, tagged_opinions, widened
 from zhenping.spec import ModelSpec
 from zhenping.tokenizer import Tokenizer, Tokens
 from zhenping_schemas.complaints import LEVELS, TOPICS
@@ -41,7 +41,7 @@ class Reader:
     ) -> None:
         """The default `tokens_per_call` keeps a small model's working set in a core's cache.
 
-        An opinion reaches as far as its marks stay above `edge`.
+        An opinion reaches as far as its marks stay above `edge`. CORE gives only its core.
         """
         self._edge, self._endings = edge, endings(spec.vocabulary)
         self._settings = spec.settings
@@ -74,6 +74,8 @@ class Reader:
         if self._settings.level_calibration:
             p_levels = per_text(np.maximum, per_window["level"], np.nan)
             opinions = finished(opinions, tokens, self._endings)
+            if self._edge < CORE:
+                opinions = widened(opinions, tokens, self._endings)
         else:
             p_levels = np.minimum(p_negative, 1 - p_neutral)[:, None] * [1, 1, 0]
         return Readings(

@@ -5,6 +5,7 @@ ASPECTS and TOPICS.
 """
 
 from collections.abc import Sequence
+from unicodedata import category
 
 import numpy as np
 
@@ -27,27 +28,36 @@ _SURE, _GAP = 1.0, -1.5
 # The model is surest of an opinion's middle. So an opinion needs one token at the first of these
 # logits, and reaches as far as they stay above the second, which takes in its subject and its end.
 CORE, EDGE = -0.3, -1.6
+# These stand between two statements, as a comma does. It is also a regular expression.
+CONJUNCTIONS = "但是|但|不过|可是|只是|就是|虽然|可惜|而且|并且|另外|还有|然后|所以|因为|结果"
 # No statement ends in these. The first lead on to its last word, and the rest begin the next one.
 _UNFINISHED = """
-不 没 很 太 挺 有点 有些 比较 非常 特别 不是 不太 任何 只能 还是 就是 也 都 就 还 又 才 :
+不 没 很 太 挺 有点 有些 比较 非常 特别 不是 不太 任何 只能 还是 也 都 就 还 又 才 : 值得 很有
 """
-_STRAY = """
-我 我们 你 他 大家 这 那 这种 但 但是 不过 而且 然后 所以 因为 结果 和 跟 让 请 申请 联系
-为什么 怎么 无 , .
-"""
-# Alone, these are the subject of a statement or the label of a form.
+_STRAY = "我 我们 你 他 大家 这 那 这种 和 跟 让 请 申请 联系 为什么 怎么 无"
+# These are the subject of a statement, a brand or the label of a form, and say nothing alone.
 _SUBJECTS = """
 感觉 质量 做工 外观 外形 屏幕 电池 续航 音质 音效 声音 信号 拍照 速度 性能 功能 效果 风力 味道
-口感 量 尺码 大小 价格 包装 物流 快递 客服 服务 售后 安装
+口感 量 尺码 大小 价格 包装 物流 快递 客服 服务 售后 安装 东西 产品 商品 总体 整体 看起来 快递员
+小哥 师傅 态度 手感 质感 颜色 系统 像素 时间 发货 面料 舒适度 手机 电脑 京东 苏宁 淘宝 华为
+小米 苹果
 """
-_IF_ALONE = 2
+_BETWEEN, _GOES_BACK, _GOES_ON, _SUBJECT = -2, -1, 1, 2
+# An opinion takes in the rest of its statement on either side, if that is so few characters.
+_REST = 4
 
 
 def endings(vocabulary: Sequence[str]) -> Ints:
-    """For each word, by how many tokens the end of an opinion moves when it falls there."""
-    lists = {1: _UNFINISHED, -1: _STRAY, _IF_ALONE: _SUBJECTS}
-    moves = {word: move for move, words in lists.items() for word in words.split()}
-    return np.array([moves.get(word, 0) for word in vocabulary], np.int8)
+    """For each word, what it means for an opinion to end there."""
+    marks = [word for word in vocabulary if len(word) == 1 and category(word) == "Po"]
+    lists = {
+        _BETWEEN: [*CONJUNCTIONS.split("|"), *marks],
+        _GOES_BACK: _STRAY.split(),
+        _GOES_ON: _UNFINISHED.split(),
+        _SUBJECT: _SUBJECTS.split(),
+    }
+    roles = {word: role for role, words in lists.items() for word in words}
+    return np.array([roles.get(word, 0) for word in vocabulary], np.int8)
 
 
 def marked_opinions(
@@ -83,24 +93,43 @@ def marked_opinions(
     ).T
 
 
-def finished(opinions: Ints, tokens: Tokens, moves: Ints) -> Ints:
-    """Opinions in reading order, with no end left hanging. `moves` is from `endings`."""
+def finished(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
+    """Opinions in reading order, with no end left hanging. `roles` is from `endings`."""
     first, last = opinions[:, 0], opinions[:, 1]
-    move = moves[tokens.ids[last]]
-    if not move.any():
+    role = roles[tokens.ids[last]]
+    if not role.any():
         return opinions
-    is_subject = move == _IF_ALONE
-    move[is_subject] = (first == last)[is_subject]
-    goes_on = (tokens.starts[last + 1] == tokens.ends[last]) & (moves[tokens.ids[last + 1]] >= 0)
+    is_subject, is_alone = role == _SUBJECT, first == last
+    goes_on = (tokens.starts[last + 1] == tokens.ends[last]) & (roles[tokens.ids[last + 1]] >= 0)
     is_taken = last + 1 == np.concatenate([first[1:], [len(tokens.ids) - 1]])
-    last += move * np.where(move > 0, goes_on & ~is_taken, last > first)
+    last += goes_on & ~is_taken & ((role == _GOES_ON) | is_subject & is_alone)
+    last -= (role < 0) & ~is_alone
     # Where the next opinion holds its last word, the two are one: 效果： and 很不错.
-    joined = (goes_on & is_taken & (move > 0))[:-1].nonzero()[0]
+    joined = (goes_on & is_taken & (role > 0))[:-1].nonzero()[0]
     for row in joined.tolist():
         first[row + 1] = first[row]
-    kept = ~(is_subject & (first == last))
+    kept = ~((is_subject | (role < 0)) & is_alone & (first == last))
     kept[joined] = False
     return opinions.compress(kept, axis=0)
+
+
+def widened(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
+    """The same opinions, as whole statements where little was missing: 对得起 and 这个价."""
+    if not len(opinions):
+        return opinions
+    first, last = opinions[:, 0], opinions[:, 1]
+    between = roles[tokens.ids] == _BETWEEN
+    opens = np.ones(len(between), bool)
+    opens[1:-1] = (between[1:] | between[:-1] | (tokens.starts[1:] != tokens.ends[:-1]))[:-1]
+    statements = opens.nonzero()[0]
+    start = statements[statements.searchsorted(first, "right") - 1]
+    end = statements[statements.searchsorted(last, "right")] - 1
+    leads = tokens.starts[first] - tokens.starts[start] <= _REST
+    trails = tokens.ends[end] - tokens.ends[last] <= _REST
+    leads[1:] &= start[1:] > last[:-1]
+    trails[:-1] &= end[:-1] < first[1:]
+    first[leads], last[trails] = start[leads], end[trails]
+    return opinions
 
 
 def tagged_opinions(tags: Floats, indices: Ints, padding: int) -> Ints:

@@ -7,6 +7,8 @@ from zhenping.spec import Calibration, Thresholds
 from zhenping_schemas.complaints import ASPECTS, TOPICS
 
 TEXT = "猫狗鱼鸟"
+# Too long for an opinion to take in.
+REST = "羊" * 5
 
 
 @pytest.fixture
@@ -34,6 +36,15 @@ def words(readings, text=TEXT):
     return [(text[start:end], SENTIMENTS[side]) for _, start, end, side, *_ in readings.opinions]
 
 
+def inside_a_statement(read, text, marks, **logits):
+    marks = {
+        channel: np.pad(np.broadcast_to(values, 4), (len(REST), 7), constant_values=-9)
+        for channel, values in marks.items()
+    }
+    text = REST + text + REST
+    return words(read(marks=marks, text=text, **logits), text)
+
+
 @pytest.mark.parametrize(
     ("inside", "begins", "expected"),
     [
@@ -46,7 +57,7 @@ def words(readings, text=TEXT):
     ],
 )
 def test_doubtful_tokens_widen_an_opinion_but_make_none(read, inside, begins, expected):
-    found = words(read(level=(-5, -5, -5), marks={PRAISE: inside, BEGINS: begins}))
+    found = inside_a_statement(read, TEXT, {PRAISE: inside, BEGINS: begins}, level=(-5, -5, -5))
     assert found == [(each, "positive") for each in expected]
 
 
@@ -56,15 +67,31 @@ def test_doubtful_tokens_widen_an_opinion_but_make_none(read, inside, begins, ex
         ("猫不鱼鸟", [3, 3, -9, -9], -9, ["猫不鱼"]),
         ("猫狗我鸟", [3, 3, 3, -9], -9, ["猫狗"]),
         ("猫不，鸟", [3, 3, -9, -9], -9, ["猫不"]),
-        ("猫狗鱼不", [-9, -9, 3, 3], -9, ["鱼不"]),
+        ("猫鱼不。", [-9, 3, 3, -9], -9, ["鱼不"]),
         ("猫狗量鸟", [-9, -9, 3, -9], -9, ["量鸟"]),
         ("猫狗量鸟", [-9, 3, 3, -9], -9, ["狗量"]),
-        ("猫狗鱼量", [-9, -9, -9, 3], -9, []),
+        ("猫狗量。", [-9, -9, 3, -9], -9, []),
         ("猫：鱼鸟", 3, [3, -9, 3, -9], ["猫：鱼鸟"]),
     ],
 )
 def test_an_opinion_does_not_end_in_the_middle_of_a_thought(read, text, inside, begins, expected):
-    found = words(read(marks={PROBLEM: inside, BEGINS: begins}, text=text), text)
+    found = inside_a_statement(read, text, {PROBLEM: inside, BEGINS: begins})
+    assert found == [(each, "negative") for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "inside", "expected"),
+    [
+        ("猫狗鱼鸟", [-9, 3, -9, -9], ["猫狗鱼鸟"]),
+        ("猫！鱼鸟", [-9, -9, -9, 3], ["鱼鸟"]),
+        ("猫狗。鸟", [3, -9, -9, -9], ["猫狗"]),
+        ("猫但是鱼鸟", [-9, -9, 3, -9], ["鱼鸟"]),
+        ("猫狗鱼鸟", [3, -9, -9, 3], ["猫", "鸟"]),
+        ("京东，猫狗", [3, -9, -9, 3], ["猫狗"]),
+    ],
+)
+def test_an_opinion_takes_in_the_short_rest_of_its_own_statement(read, text, inside, expected):
+    found = words(read(marks={PROBLEM: inside}, text=text), text)
     assert found == [(each, "negative") for each in expected]
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from zhenping.spans import CONJUNCTIONS
 from zhenping_desk.masking import masked
 
 LONGEST_PHRASE = 12
@@ -15,7 +16,7 @@ _DEGREE = re.compile(
     r"|还(?=[挺蛮很不算可行好])|真(?=[好快慢差不香])|超(?=[好快慢差赞值])|挺(?![括拔])|太(?![阳空平太]))+"
     r"[的地]?(?![多久少])(?=.)"
 )
-_ENDS = re.compile(r"^(?:\W|而且|但是|不过|就是|感觉|觉得)+|[\W的了啦啊呀哦呢吧哈]+$")
+_ENDS = re.compile(rf"^(?:\W|{CONJUNCTIONS}|感觉|觉得)+|[\W的了啦啊呀哦呢吧哈]+$")
 _BREAK = re.compile(r"[^\w.%]")
 # Good or bad, and no word on what or how.
 _BARE = re.compile(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from zhenping.spans import CONJUNCTIONS
 from zhenping.themes.catalogue import Theme, catalogue
 from zhenping.themes.lexicon import PRAISE, lexicon
 from zhenping.themes.plain import BREAK, plain
@@ -17,7 +18,7 @@ from zhenping_schemas.complaints import ASPECT_OF
 REACH = 8
 # Many reviews have no punctuation. In 物流很快就是风小, the wind has nothing to do with 物流.
 _STATEMENT_END = re.compile(
-    "不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|但|不过|而且|虽然|可惜|另外|还有"
+    f"不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|{CONJUNCTIONS}"
 )
 
 
