@@ -7,10 +7,13 @@ import argparse
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.themes.sample import KEPT_OUT, digest, rows, sample
 from zhenping import Review, Scorer
+from zhenping.opinions import Record
 from zhenping.themes.survey import Survey
 
 NO_FAULT, NO_THEME = "x", "-"
@@ -50,7 +53,7 @@ def accuracy(name: str, given: list[list[str | None]], labels: list[set[str]]) -
 
 def top_five(name: str, given: list[list[str | None]], labels: list[set[str]]) -> None:
     """A theme that ties for the labels' fifth place counts as one of their five."""
-    ours = Counter(theme for own in given for theme in sorted(set(own) - {None})).most_common(5)
+    ours = Counter(theme for own in given for theme in sorted({*filter(None, own)})).most_common(5)
     counts = Counter(theme for true in labels for theme in sorted(true - {NO_FAULT, NO_THEME}))
     theirs = counts.most_common(5)
     same = sum(counts[theme] >= theirs[-1][1] for theme, _ in ours)
@@ -70,17 +73,25 @@ def with_proposals(scorer: Scorer, model: Path | None, texts: list[str]) -> Scor
         return Scorer(model, themes=file)
 
 
-def added_time(scorer: Scorer, texts: list[str]) -> None:
-    reviews = as_reviews(texts)
-    scoring = assigning = 0.0
-    for start in range(0, len(reviews), 500):
-        before = time.process_time()
-        records = scorer.score_records(reviews[start : start + 500])
-        between = time.process_time()
-        scorer.themes.assign(records)
-        scoring, assigning = scoring + between - before, assigning + time.process_time() - between
-    alone, each = scoring - assigning, 1e6 / len(reviews)
-    print(f"Themes add {assigning * each:.1f} µs to {alone * each:.1f}: {assigning / alone:.1%}")
+def added_time(scorer: Scorer, texts: list[str], batch: int) -> None:
+    """Timed inside scoring, as a second pass over the same opinions would find them cached."""
+    reviews, assign, assigning = as_reviews(texts), scorer.themes.assign, 0.0
+
+    def timed(records: Sequence[Record]) -> None:
+        nonlocal assigning
+        assigning -= time.process_time()
+        assign(records)
+        assigning += time.process_time()
+
+    before = time.process_time()
+    with patch.object(scorer.themes, "assign", timed):
+        for start in range(0, len(reviews), batch):
+            scorer.score_records(reviews[start : start + batch])
+    alone, each = time.process_time() - before - assigning, 1e6 / len(reviews)
+    print(
+        f"In batches of {batch}, themes add {assigning * each:.1f} µs to {alone * each:.1f}:",
+        f"{assigning / alone:.1%}",
+    )
 
 
 def main() -> None:
@@ -111,7 +122,9 @@ def main() -> None:
     own = [row["text"] for row in train if row["category"] == KEPT_OUT]
     accepted = faults(with_proposals(scorer, arguments.model, own), texts[KEPT_OUT])
     top_five(f"{KEPT_OUT}, with proposals", accepted, labels[KEPT_OUT])
-    added_time(scorer, sorted((row["text"] for row in train), key=digest)[:20_000])
+    shuffled = sorted((row["text"] for row in train), key=digest)
+    added_time(scorer, shuffled[:20_000], 500)
+    added_time(scorer, shuffled[20_000:22_000], 1)
 
 
 if __name__ == "__main__":

@@ -4,13 +4,15 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from zhenping_schemas.complaints import Topic
 
 # A word of a higher tier beats a pair of a lower one, unless the model's topic backs the pair.
-_TIERS = {"sure": 12, "likely": 8, "guess": 4}
-_FOR_A_PAIR, _FOR_A_CONDITION = 2, 1
-FOR_THE_TOPIC = 3
+_TIERS = ("guess", "likely", "sure")
+_FOR_A_TIER, FOR_THE_TOPIC, _FOR_A_PAIR, _FOR_A_CONDITION = 4, 3, 2, 1
+# The kind of goods of a review that names none.
+UNKNOWN_GOODS = "any"
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,18 @@ class Theme:
     vague: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Rule:
     theme: Theme
+    # From 0 for a guess to 2 for a sure rule.
+    trust: int
     weight: int
     # None, one or two sets of words. An opinion must hold a word of each.
     parts: tuple[frozenset[str], ...]
-    # Where either is not empty, one of its members must hold.
+    # Where one of these is not empty, one of its members must hold.
     moods: frozenset[str]
     goods: frozenset[str]
+    elsewhere: frozenset[str]
     # Whether it names the thing so plainly that the words around the opinion cannot matter.
     firm: bool
 
@@ -51,21 +56,27 @@ def catalogue() -> Catalogue:
     for name, entry in data["themes"].items():
         themes[name] = theme = Theme(name, entry["en"], entry["topic"], entry.get("vague", False))
         for tier in _TIERS:
-            rules += [_rule(line, theme, tier, data["sets"]) for line in entry.get(tier, ())]
+            rules += [_rule(line, theme, tier, data) for line in entry.get(tier, ())]
     goods = {word: kind for kind, words in data["goods"].items() for word in words.split()}
     return Catalogue(themes, tuple(rules), goods, frozenset(data["unrelated"].split()))
 
 
-def _rule(line: str, theme: Theme, tier: str, sets: dict[str, str]) -> Rule:
-    weight = _TIERS[tier]
-    parts, conditions = [], {"#": frozenset[str](), "@": frozenset[str]()}
+def _rule(line: str, theme: Theme, tier: str, data: dict[str, Any]) -> Rule:
+    def expanded(words: list[str]) -> frozenset[str]:
+        listed = (data["sets"][word[1:]].split() if word[0] == "$" else [word] for word in words)
+        return frozenset().union(*listed)
+
+    parts, conditions = [], dict.fromkeys("#@~!", frozenset[str]())
     for part in map(str.split, line.split("+")):
         if (sign := part[0][0]) in conditions:
-            conditions[sign] = frozenset(name[1:] for name in part)
-            weight += _FOR_A_CONDITION
+            conditions[sign] = expanded([name.removeprefix(sign) for name in part])
         else:
-            listed = (sets[word[1:]].split() if word[0] == "$" else [word] for word in part)
-            parts.append(frozenset().union(*listed))
-    weight += _FOR_A_PAIR * (len(parts) - 1)
-    firm = tier == "sure" or (tier == "likely" and not any(conditions.values()))
-    return Rule(theme, weight, tuple(parts), conditions["#"], conditions["@"], firm)
+            parts.append(expanded(part))
+    moods, goods, elsewhere, other_goods = conditions.values()
+    met = sum(map(bool, (moods, goods, elsewhere)))
+    trust = _TIERS.index(tier)
+    weight = _FOR_A_TIER * trust + _FOR_A_PAIR * (len(parts) - 1) + _FOR_A_CONDITION * met
+    if other_goods:
+        goods = frozenset(data["goods"]) - other_goods
+    firm = tier == "sure" or (tier == "likely" and not goods)
+    return Rule(theme, trust, weight, tuple(parts), moods, goods, elsewhere, firm)

@@ -22,5 +22,7 @@ def _cleaner() -> Cleaner:
 def plain(texts: Sequence[str]) -> list[str]:
     """Each text with every character in its place, so that spans hold."""
     whole, _ = _cleaner().clean(BREAK.join(texts))
+    if len(texts) == 1:
+        return [whole]
     starts = accumulate((len(text) + 1 for text in texts), initial=0)
     return [whole[start : end - 1] for start, end in pairwise(starts)]

@@ -74,7 +74,7 @@ def _is_a_new_thing(word: str, reviews: str, titles: list[str]) -> bool:
     if word in _not_things() or any(word in title for title in titles):
         return False
     # A word of the catalogue is here because the shop removed its theme, or it is too vague.
-    if word in catalogue().themes or lexicon().best(word, "other", ""):
+    if word in catalogue().themes or lexicon().best(word, "other", "", [None]):
         return False
     return len(re.findall(_NAMING.format(word), reviews)) <= _MOST_NAMING * reviews.count(word)
 

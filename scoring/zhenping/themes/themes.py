@@ -17,9 +17,13 @@ from zhenping_schemas.complaints import ASPECT_OF
 # How many characters before an opinion may hold its subject.
 REACH = 8
 # Many reviews have no punctuation. In 物流很快就是风小, the wind has nothing to do with 物流.
-_STATEMENT_END = re.compile(
-    f"不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|{CONJUNCTIONS}"
+_EARLIER = re.compile(
+    f".*(?:{BREAK}|不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|{CONJUNCTIONS})"
 )
+# A rule's own trust, and one more where the model found its topic in the review.
+_TRUSTED = 2
+
+Opinion = dict[str, Any]
 
 
 class Themes:
@@ -44,12 +48,18 @@ class Themes:
             english = entry.en or (known.english if known else name)
             themes[name] = Theme(name, english, topic, known is not None and known.vague)
         self.by_name = themes
-        self._in_place_of = {name: themes.get(successors.get(name, name)) for name in shipped}
+        # What each theme sets in an opinion. A shipped one may have been replaced, or removed.
+        self._own_fields = fields = {
+            name: {"theme": name, "topic": theme.topic, "aspect": ASPECT_OF[theme.topic]}
+            for name, theme in themes.items()
+        }
+        self._shipped_fields = {old: fields.get(successors.get(old, old), {}) for old in shipped}
         entries = file.themes.items()
-        self._own = {word: themes[name] for name, entry in entries for word in entry.words}
+        self._own = {word: name for name, entry in entries for word in entry.words}
         self._own_words = Words(self._own)
         examples = {example: name for name, entry in entries for example in entry.examples}
         self._examples = Examples(examples) if examples else None
+        self._has_own = bool(self._own or examples)
         self._watch = Words(file.watch.words) if file.watch.words else None
         self._lexicon = lexicon()
 
@@ -76,49 +86,63 @@ class Themes:
         reviews = plain(
             [f"{r['text']}\n{r['follow_up'] or ''}\n{r['product_name'] or ''}" for r in records]
         )
-        has_own = bool(self._own or self._examples)
+        best, kind_of_word, has_own = self._lexicon.best, catalogue().goods.get, self._has_own
         for record, review in zip(records, reviews, strict=True):
-            taken = 0
+            # The words of a product's name tell the goods better than the model's category does.
+            goods = [None if record["product_name"] else kind_of_word(record["category"])]
+            end, topics, doubtful = 0, record["topics"], []
             for opinion in record["opinions"]:
+                taken = end
                 start, end = opinion["span"]
                 if "source" in opinion and opinion["source"] == "follow_up":
                     shift = len(record["text"]) + 1
                     start, end = start + shift, end + shift
-                words = review[start:end]
+                words, mood = review[start:end], PRAISE
+                if opinion["sentiment"] == "negative":
+                    # The model is surer of a review's topics than of one opinion's.
+                    mood = topics[0] if len(topics) == 1 else opinion["topic"] or "other"
+                rule = best(words, mood, review, goods)
                 # The words before an opinion may be its subject, unless the last one took them.
-                before = review[max(start - REACH, taken if taken <= start else 0) : start]
-                theme = self._own_theme(words, before) if has_own else None
-                if theme := theme or self._shipped_theme(opinion, words, before, review):
-                    opinion["theme"], opinion["topic"] = theme.name, theme.topic
-                    opinion["aspect"] = ASPECT_OF[theme.topic]
-                taken = end
+                subject = ""
+                if has_own or not (rule and rule.firm):
+                    if start != taken and review[start - 1] != BREAK:
+                        reach = max(start - REACH, taken if taken < start else 0)
+                        subject = subject_in(review[reach:start])
+                    if has_own and (name := self._own_theme(words, subject)):
+                        opinion.update(self._own_fields[name])
+                        continue
+                    if subject and (wider := best(subject + words, mood, review, goods)):
+                        fits = mood == PRAISE or wider.theme.topic in topics
+                        if fits and (not rule or (not rule.firm and wider.weight > rule.weight)):
+                            rule = wider
+                    if not rule:
+                        continue
+                fields = self._shipped_fields[rule.theme.name]
+                trust = _TRUSTED if mood == PRAISE else rule.trust + (rule.theme.topic in topics)
+                if trust >= _TRUSTED:
+                    opinion.update(fields)
+                elif trust and fields:
+                    doubtful.append((opinion, fields))
+            if doubtful:
+                _settle(doubtful, record["opinions"])
 
-    def _own_theme(self, words: str, before: str) -> Theme | None:
-        clause = subject_in(before) + words
+    def _own_theme(self, words: str, subject: str) -> str | None:
+        clause = subject + words
         for text in (words, clause):
             if found := [text[start:end] for start, end in self._own_words.spans(text)]:
                 return self._own[max(found, key=len)]
-        name = self._examples.theme_of(clause) if self._examples else None
-        return self.by_name[name] if name else None
+        return self._examples.theme_of(clause) if self._examples else None
 
-    def _shipped_theme(
-        self, opinion: Mapping[str, Any], words: str, before: str, review: str
-    ) -> Theme | None:
-        complains = opinion["sentiment"] == "negative"
-        mood = (opinion.get("topic") or "other") if complains else PRAISE
-        rule = self._lexicon.best(words, mood, review)
-        if not (rule and rule.firm) and (subject := subject_in(before)):
-            wider = self._lexicon.best(subject + words, mood, review)
-            if (
-                wider
-                and (rule is None or wider.weight > rule.weight)
-                and (not complains or ASPECT_OF[wider.theme.topic] == opinion["aspect"])
-            ):
-                rule = wider
-        return self._in_place_of[rule.theme.name] if rule else None
+
+def _settle(doubtful: list[tuple[Opinion, dict[str, str]]], opinions: list[Opinion]) -> None:
+    """Beside a surer complaint, a doubtful one is mostly the same thing said again."""
+    named = {each["theme"] for each in opinions if each["sentiment"] == "negative"} - {None}
+    for opinion, fields in doubtful:
+        if fields["theme"] in (named or [doubtful[0][1]["theme"]]):
+            opinion.update(fields)
 
 
 def subject_in(before: str) -> str:
     """What is left of the words before an opinion, after the last statement has ended."""
-    clause = before.rpartition(BREAK)[2]
-    return clause and _STATEMENT_END.split(clause)[-1]
+    earlier = _EARLIER.match(before)
+    return before[earlier.end() :] if earlier else before

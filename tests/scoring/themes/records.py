@@ -7,7 +7,8 @@ from zhenping_schemas.complaints import ASPECT_OF
 
 def record(marked, topic="other", sentiment="negative", follow_up=None, **fields):
     """Each [bracketed] part is an opinion."""
-    verdict = {"review_id": marked, "shop_id": None, "product_name": None, "opinions": []}
+    verdict = {"review_id": marked, "shop_id": None, "product_name": None, "category": None}
+    verdict |= {"opinions": [], "topics": [topic] * (sentiment == "negative")}
     for source, text in (("text", marked), ("follow_up", follow_up)):
         verdict[source] = text and re.sub(r"[\[\]]", "", text)
         for before, found in enumerate(re.finditer(r"\[(.*?)\]", text or "")):

@@ -87,14 +87,50 @@ def test_a_follow_up_has_its_own_spans_and_the_products_name_tells_the_goods():
     assert found == ["信号", "耗电"]
 
 
+def test_the_category_tells_the_goods_unless_the_product_has_a_name():
+    assert themes_in(THEMES, "[太费电]", category="water_heater") == ["耗电"]
+    assert themes_in(THEMES, "[太费电]", category="water_heater", product_name="手机") == ["续航"]
+    assert themes_in(THEMES, "空调[太费电]", category="a shop's own") == ["耗电"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "topics", "themes"),
+    [
+        ("[有噪音]", ["price"], ["噪音"]),
+        ("[有噪音]，[太贵]", ["performance", "price"], ["噪音", "价格"]),
+        ("[有噪音]，[太贵]", ["performance"], ["噪音", None]),
+        ("[太贵]，[质量差]，[不便宜]", ["performance"], ["价格", None, "价格"]),
+        ("[坏了]", ["defect"], ["故障"]),
+        ("[坏了]，[漏水]", ["defect"], [None, "漏水"]),
+        ("[坏了]", ["price"], [None]),
+    ],
+)
+def test_a_doubtful_theme_needs_the_models_topic_or_no_surer_theme(marked, topics, themes):
+    assert themes_in(THEMES, marked, topics=topics) == themes
+
+
+@pytest.mark.parametrize(
+    ("marked", "topic", "theme"),
+    [
+        ("空调安装完，[配件收了两百]", "price", "安装收费"),
+        ("[配件很贵]", "price", "价格"),
+        ("[就掉价]", "price", "降价"),
+        ("[有点小失望]", "fit", None),
+        ("[容易断]", "defect", "耐用性"),
+    ],
+)
+def test_a_word_is_read_with_its_neighbours_and_the_rest_of_the_review(marked, topic, theme):
+    assert themes_in(THEMES, marked, topic) == [theme]
+
+
 def test_every_rule_can_be_met_and_every_theme_has_its_own_english_name():
     shipped = catalogue()
     for rule in shipped.rules:
         assert rule.moods <= {*TOPICS, "fault", "praise"}
         assert rule.goods <= set(shipped.goods.values())
         assert len(rule.parts) <= 2
-        words = [word for part in rule.parts for word in part]
-        assert plain(words) == words and not set("#@$") & set("".join(words))
+        words = [word for part in (*rule.parts, rule.elsewhere) for word in part]
+        assert plain(words) == words and not set("#@$~!") & set("".join(words))
     assert {theme.topic for theme in shipped.themes.values()} == set(TOPICS)
     assert len({theme.english for theme in shipped.themes.values()}) == len(shipped.themes)
     assert THEMES.english("续航") == "Battery life" and THEMES.english("某物") == "某物"

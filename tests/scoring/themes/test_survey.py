@@ -12,7 +12,7 @@ def surveyed(verdicts, themes=None):
 
 
 def repeated(*marked, times=4, **fields):
-    return [record(f"{text}，{n}", "usability", **fields) for text in marked for n in range(times)]
+    return [record(f"{text}，{n}", "defect", **fields) for text in marked for n in range(times)]
 
 
 def test_a_review_counts_once_for_a_theme_and_as_its_latest_version():
