@@ -1,5 +1,7 @@
 """One contract for both clients, on a real broker."""
 
+import gc
+import weakref
 from contextlib import ExitStack, closing
 
 import pytest
@@ -244,6 +246,23 @@ def test_a_client_whose_join_never_ends_is_replaced_and_reads_from_the_start(kaf
     consumer = kafka.member()
     monkeypatch.setattr(consumer._client, "poll", lambda *_: {})
     assert values(read(consumer, 2)) == [b"1", b"2"]
+
+
+@pytest.mark.parametrize("kafka", ["kafka-python"], indirect=True)
+def test_a_cycle_that_outlived_a_poll_is_freed_while_the_topic_stays_quiet(kafka):
+    kafka.create()
+    member = kafka.member()
+    joined_by_short_polls(member, 1)
+
+    def cycle():
+        pass
+
+    cycle.itself, is_alive = cycle, weakref.ref(cycle)
+    gc.collect(0)
+    del cycle
+    for _ in range(600):
+        member.poll(0)
+    assert is_alive() is None
 
 
 def test_a_fenced_producer_fails_to_write_and_still_closes(kafka):

@@ -26,6 +26,17 @@ from zhenping_runtime.kafka.kafka_python.joining import Joined, Joiner, Rebalanc
 from zhenping_runtime.kafka.limit import OverdueError, in_background, in_time
 from zhenping_runtime.kafka.settings import KafkaSettings
 
+_POLLS_BETWEEN_FULL_COLLECTIONS = 500
+
+
+def _collect_cycles() -> None:
+    """A poll's timeout leaves a cycle that holds the callers' frames, and so their batches.
+
+    Collecting the young keeps Python from collecting by itself, so the older need a turn too.
+    """
+    _, young_collections, _ = gc.get_count()
+    gc.collect(0 if young_collections < _POLLS_BETWEEN_FULL_COLLECTIONS else 2)
+
 
 def _close(client: KafkaConsumer) -> None:
     with suppress(errors.KafkaError, OverdueError):
@@ -104,8 +115,7 @@ class KafkaPythonConsumer(Consumer):
         for partition, records in fetched.items():
             self._positions[partition] = records[-1].offset + 1
         if not fetched:
-            # Its timeout left a cycle that holds the callers' frames, and so their batches.
-            gc.collect(0)
+            _collect_cycles()
             for partition in self._assignment:
                 # Without a high watermark there was no fetch, and `position` would ask the brokers.
                 if self._client.highwater(partition) is not None:
