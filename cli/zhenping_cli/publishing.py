@@ -39,7 +39,7 @@ class ReviewEncoder:
                 value = self._ratings.get(value, value) if field == "rating" else value
                 _put(event, self._settings.path(field), value)
         # All versions of a review must share a partition, and two shops may share an id.
-        key = ":".join(filter(None, ReviewKey.of(review.shop_id, review.review_id))).encode()
+        key = ReviewKey.of(review.shop_id, review.review_id).joined().encode()
         value = orjson.dumps(event, str)
         if len(value) > min(self._settings.max_record_bytes, self._largest - len(key)):
             raise InvalidRecordError("too_large", f"{len(value):,} bytes is too much for a record")

@@ -25,6 +25,15 @@ class ReviewKey(NamedTuple):
     def of(cls, shop_id: str | None, review_id: str) -> "ReviewKey":
         return cls(shop_id or "", review_id)
 
+    def joined(self) -> str:
+        """As a record's key. Ids may hold colons too, so it can be read in more than one way."""
+        return ":".join(filter(None, self))
+
+    @classmethod
+    def splits(cls, key: str) -> list["ReviewKey"]:
+        """Each review of a shop whose `joined` this is."""
+        return [cls(key[:at], key[at + 1 :]) for at in range(1, len(key) - 1) if key[at] == ":"]
+
 
 class Source(NamedTuple):
     """The record that held one version of a review."""

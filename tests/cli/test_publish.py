@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.consumer.shop import COMPLAINT, Shop
 from zhenping_cli.publishing import PublishError, publish_file
 from zhenping_cli.settings import Settings
 from zhenping_consumer.reading import read
@@ -67,6 +68,16 @@ def test_records_are_written_as_the_service_is_set_to_read_them(settings, tmp_pa
         "product_id": "s1",
     }
     assert (counts.reviews, counts.unreadable) == (2, {"rating": 1})
+
+
+def test_a_tombstone_under_a_published_key_ends_only_that_shops_alert(settings, tmp_path):
+    rows = "".join(f"r1,{COMPLAINT},5,{shop}\n" for shop in ("s1", "s2"))
+    (tmp_path / "in.csv").write_text(f"review_id,text,rating,shop_id\n{rows}")
+    shop = Shop(settings, kafka_client="librdkafka")
+    publish(tmp_path / "in.csv", shop.settings)
+    shop.send(None, key=shop.records("input")[0].key)
+    shop.consume()
+    assert [alert.shop_id for alert in shop.alerts()] == ["s2"]
 
 
 def test_a_failed_delivery_fails_the_command(settings, monkeypatch):

@@ -9,7 +9,12 @@ from pydantic import ValidationError
 from zhenping_consumer.decoding.changes import Change, Headers, InvalidRecordError, Row, RowEvent
 from zhenping_consumer.decoding.columns import Columns
 from zhenping_consumer.decoding.debezium import Debezium, is_envelope, is_flattened
-from zhenping_consumer.decoding.keys import Keys, deletion_by_key, unwrapped
+from zhenping_consumer.decoding.keys import (
+    Keys,
+    deletion_by_key,
+    deletions_by_joined_key,
+    unwrapped,
+)
 from zhenping_consumer.decoding.mapping import Mapping
 from zhenping_consumer.decoding.mysql import Binlog
 from zhenping_consumer.decoding.settings import InputSettings
@@ -78,7 +83,10 @@ class Decoder:
         events = self.events(key, value, headers or ())
         if key and self._repeats_a_delete(key, value, events):
             return []
-        return self.changes(events)
+        changes = self.changes(events)
+        if key and changes and value in (None, b"null"):
+            changes += deletions_by_joined_key(key, changes[0].review)
+        return changes
 
     def events(self, key: bytes | None, value: bytes | None, headers: Headers) -> Events:
         """The first half of `decode`: what happened to each row, in the user's columns."""

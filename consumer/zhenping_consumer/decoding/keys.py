@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import orjson
 
 from zhenping_consumer.decoding import mongodb
-from zhenping_consumer.decoding.changes import Headers, InvalidRecordError, Row, RowEvent
+from zhenping_consumer.decoding.changes import Change, Headers, InvalidRecordError, Row, RowEvent
 from zhenping_consumer.decoding.columns import Columns
 from zhenping_consumer.decoding.encodings import connect_columns, connect_value, self_evident
+from zhenping_schemas import Review
+from zhenping_schemas.versions import ReviewKey
 
 # What Kafka Connect's StringConverter makes of a key.
 _STRUCT = re.compile(r"Struct\{(.*)\}")
@@ -61,6 +63,18 @@ class Keys:
 def deletion_by_key(key: Row, columns: Columns) -> RowEvent:
     # With a text column, it is not taken for another table's row.
     return RowEvent(key | {columns.text: ""}, None, missing=columns.expected - key.keys())
+
+
+def deletions_by_joined_key(key: bytes, named: Review) -> list[Change]:
+    """A key that was taken for an id may also be `shop:id`. Compaction would remove both."""
+    if key != named.review_id.encode():
+        return []
+    return [
+        Change("deleted", review)
+        for shop_id, review_id in ReviewKey.splits(named.review_id)
+        # A shop such as "--" is none, and that delete would be for any shop's review.
+        if (review := Review(shop_id=shop_id, review_id=review_id, text="")).shop_id
+    ]
 
 
 def unwrapped(message: Any) -> tuple[Any, Any]:

@@ -35,6 +35,20 @@ def test_so_it_does_by_default_and_not_when_told_to_ignore_it():
     assert Topic(tombstones="ignore").send(None, b"r1") == Topic().send(None) == []
 
 
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        (b"3:7", [(None, "3:7"), ("3", "7")]),
+        (b"jd:3:7", [(None, "jd:3:7"), ("jd", "3:7"), ("jd:3", "7")]),
+        (b"--:7", [(None, "--:7")]),
+        (b":7:", [(None, ":7:")]),
+        ({"id": "3:7"}, [(None, "3:7")]),
+    ],
+)
+def test_a_key_with_a_colon_deletes_each_review_that_publish_keys_so(key, expected):
+    assert deleted(Topic(fields=FIELDS).send(None, key)) == expected
+
+
 @pytest.mark.parametrize("key", [{"serial": 99}, (99).to_bytes(8)])
 def test_a_key_without_the_id_names_the_review_that_came_under_it(key):
     topic = Topic(fields=FIELDS)
