@@ -46,6 +46,7 @@ class RowEvent:
     """Columns that the row may have and the event leaves out, as in a delete by key."""
     seconds: float | None = None
     """When it happened, if the zone of the row's times is in doubt. 0 if that is not known."""
+    is_maxwell_backfill: bool = False
 
 
 class InvalidRecordError(ZhenpingError):

@@ -21,7 +21,7 @@ from zhenping_consumer.decoding.decoder import Decoder
 from zhenping_runtime.kafka import Partition, Record
 
 LOOK_BACK_RECORDS = 200_000
-# Enough to hold a new row, whose times tell their columns' zones.
+# Each way. Enough to hold a new row or a day's reviews, whose times tell their columns' zones.
 ZONE_RECORDS = 2000
 MAX_BYTES = 256 << 20
 # The scoring loop must come back to Kafka and its probes between stretches of reading.
@@ -30,8 +30,8 @@ _ROWS_BETWEEN_TRIMS = 100
 
 
 class Log(Protocol):
-    def start(self, where: Partition) -> int:
-        """The offset of the first record that the partition still has."""
+    def offsets(self, where: Partition) -> range:
+        """Of the records that the partition has."""
 
     def read(self, where: Partition, offsets: range) -> Iterable[list[Record]]: ...
 
@@ -47,7 +47,7 @@ class History:
         self._decoder, self._log = decoder, log
         self._known: dict[Partition, range] = {}
         self._topic_id: str | None = None
-        self._zones, self._has_learnt_zones = decoder.mapping.zones, False
+        self._zones = decoder.mapping.zones
         self._versions = sqlite3.connect("", check_same_thread=False)
         self._versions.executescript(
             "PRAGMA journal_mode = OFF;"
@@ -67,7 +67,7 @@ class History:
             changes = self._decoder.decode(record.key, record.value, record.headers)
         except PartialRowError:
             changes = self._decode_completed(record, topic_id)
-        if self._zones.has_guessed and not self._has_learnt_zones:
+        if self._zones.undecided:
             self._learn_zones(record)
             return self.decode(record, topic_id)
         return changes
@@ -80,15 +80,16 @@ class History:
         return self._decoder.changes([e and self._completed(e, record) for e in events])
 
     def _learn_zones(self, record: Record) -> None:
-        """Once after a start, from the rows that the last process had learnt them from."""
-        where = record.topic, record.partition
-        first = max(self._log.start(where), record.offset - ZONE_RECORDS)
-        for records in self._log.read(where, range(first, record.offset)):
-            for earlier in records:
+        """From the records around this one, once for each column after a start."""
+        where, columns = (record.topic, record.partition), list(self._zones.undecided)
+        kept = self._log.offsets(where)
+        first = max(kept.start, record.offset - ZONE_RECORDS)
+        end = min(kept.stop, record.offset + ZONE_RECORDS)
+        for records in self._log.read(where, range(first, end)):
+            for near in records:
                 with suppress(InvalidRecordError):
-                    events = self._decoder.events(earlier.key, earlier.value, earlier.headers)
-                    self._decoder.changes(events)
-        self._has_learnt_zones = True
+                    self._decoder.changes(self._decoder.events(near.key, near.value, near.headers))
+        self._zones.decide(columns)
 
     def _follow(self, record: Record, topic_id: str | None) -> None:
         if topic_id != self._topic_id:
@@ -102,7 +103,8 @@ class History:
         known = self._known.get(where)
         if known is not None and known.start <= record.offset <= known.stop:
             return
-        first = min(max(self._log.start(where), record.offset - LOOK_BACK_RECORDS), record.offset)
+        start = self._log.offsets(where).start
+        first = min(max(start, record.offset - LOOK_BACK_RECORDS), record.offset)
         # After a gap, what is known of a row may be out of date.
         if known is None or not known.start <= first <= known.stop:
             self._versions.execute("DELETE FROM versions WHERE part = ?", [record.partition])

@@ -18,14 +18,13 @@ class KafkaLog:
     def __init__(self, settings: ConsumerSettings) -> None:
         self._settings = settings
 
-    def start(self, where: Partition) -> int:
+    def offsets(self, where: Partition) -> range:
         with closing(Admin(self._settings)) as admin:
-            return admin.start_offsets(where[0]).get(where, 0)
+            starts, ends = admin.start_offsets(where[0]), admin.end_offsets(where[0])
+        return range(starts.get(where, 0), ends.get(where, 0))
 
     def read(self, where: Partition, offsets: range) -> Iterable[list[Record]]:
-        if not offsets:
-            return ()
         # A dead letter's offset may be of an earlier topic, and lie past this one's end.
-        with closing(Admin(self._settings)) as admin:
-            end = admin.end_offsets(where[0]).get(where, 0)
-        return read(self._settings, {where: offsets} if offsets.stop <= end else {})
+        if not offsets or offsets.stop > self.offsets(where).stop:
+            return ()
+        return read(self._settings, {where: offsets})

@@ -49,6 +49,7 @@ class Binlog:
         columns = self._columns
         event = RowEvent(None, row, kind == "update", message.get("database"), message.get("table"))
         event.seconds = seconds if kind in ("insert", "update") else 0
+        event.is_maxwell_backfill = kind == "bootstrap-insert"
         if kind == "delete":
             event.before, event.after = row, None
             if columns.text not in row:

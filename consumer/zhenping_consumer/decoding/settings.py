@@ -22,7 +22,7 @@ class InputSettings(MappingSettings):
     row_filter: dict[DottedPath, Scalar | list[Scalar]] = Field(default={})
     tombstones: Literal["ignore", "delete"] = "delete"
     debezium_times: Literal["wall-clock", "epoch"] = "wall-clock"
-    utc_fields: list[TimeField] | None = None
+    utc_fields: list[Literal[TimeField, "backfill"]] | None = None
     max_record_bytes: Annotated[int, Field(gt=0)] = 1024 * 1024
     schema_registry_url: Annotated[str, StringConstraints(pattern=r"^https?://[^@]+$")] | None = (
         None

@@ -24,8 +24,8 @@ class Topic:
     def send(self, value, key=None):
         return self.history.decode(self.add(value, key))
 
-    def start(self, where):
-        return self.first
+    def offsets(self, where):
+        return range(self.first, len(self.records))
 
     def read(self, where, offsets):
         for offset in offsets:
