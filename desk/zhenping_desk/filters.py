@@ -85,5 +85,5 @@ class ProductRequest(Scope):
 def require_product(store: Store, product_id: str, shop_id: str | None) -> None:
     """A product with no reviews in a period has empty figures. One with none at all is a slip."""
     its = Selection().but(product_id=product_id, shop_id=shop_id)
-    if not store.products.page(its, limit=1).total:
+    if not store.products.listed(its, limit=1):
         raise Problem(404, "no_such_product")

@@ -55,7 +55,7 @@ class Report:
             changes=changes_of(store, found, worse=4, better=2),
             spikes=spike_rows(store, found.spikes[:_SPIKES]),
             commonest=[each for each in found.themes if each.reviews][:_THEMES],
-            praises=store.mentions.counts("praise", selection),
+            praises=store.mentions.commonest("praise", selection),
             products=product_rows(store, selection, products.products),
             all_products=products.total,
             alerts=alerts,

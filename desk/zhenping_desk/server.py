@@ -40,12 +40,16 @@ def serve(settings: AllDeskSettings, kafka: bool) -> None:
     log_as_json(settings.log_level)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), running_desk(settings, kafka) as desk:
-        # The sink makes many objects and few cycles, so it pays to collect seldom.
-        gc.freeze()
-        gc.set_threshold(20_000, 2, 2)
+        collect_seldom()
         log.info("the desk is open", address=desk.address, database=desk.desk.store.database.name)
         wait(desk.threads, return_when=FIRST_EXCEPTION)
     log.info("stopped")
+
+
+def collect_seldom() -> None:
+    """The sink makes many objects and few cycles, and a pass over all holds a page up by 200 ms."""
+    gc.freeze()
+    gc.set_threshold(20_000, 2, 2)
 
 
 @contextmanager

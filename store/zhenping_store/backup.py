@@ -9,7 +9,7 @@ from zhenping_store.store import Store
 
 
 def back_up(settings: StoreSettings, target: Path) -> None:
-    """`target` is whole or absent, whatever happens."""
+    """`target` is whole or absent, whatever happens. Nothing is migrated."""
     url = settings.database()
     if url.drivername != "sqlite":
         raise ZhenpingError("back up PostgreSQL with its own tool: pg_dump -Fc -f FILE URL")
@@ -22,6 +22,6 @@ def back_up(settings: StoreSettings, target: Path) -> None:
     with Store(settings) as store, TemporaryDirectory(dir=target.parent) as folder:
         partial = Path(folder, "partial")
         partial.touch(0o600)
-        with store.database.reading() as connection:
+        with store.database.as_it_is() as connection:
             connection.exec_driver_sql("VACUUM INTO ?", (str(partial),))
         partial.rename(target)

@@ -5,10 +5,16 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from zhenping_schemas.complaints import ASPECTS
+
+COMPLAINING = ("complaint", "urgent")
 SUMS = (
     *("reviews", "rated", "stars", "deserved_stars", "positive", "neutral", "negative"),
     *("remarks", "complaining", "urgent", "fake_positives"),
 )
+STAR_SUMS = tuple(f"{column}_{n}" for column in ("rating", "deserved") for n in range(1, 6))
+ASPECT_SUMS = tuple(f"{column}_{name}" for column in ("praised", "faulted") for name in ASPECTS)
+ALL_SUMS = *SUMS, *STAR_SUMS, *ASPECT_SUMS
 
 
 class Counts(BaseModel):
@@ -31,7 +37,7 @@ class Counts(BaseModel):
 
 def counts_of(sums: Mapping[Any, Any]) -> dict[str, Any]:
     """The fields of `Counts`, from the sums of that name."""
-    total = {name: int(sums.get(name, 0)) for name in SUMS}
+    total = {name: sums.get(name, 0) for name in SUMS}
     stars, deserved = total.pop("stars"), total.pop("deserved_stars")
     return total | {
         "unread": total["reviews"] - total["positive"] - total["neutral"] - total["negative"],
@@ -41,4 +47,4 @@ def counts_of(sums: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def mean_stars(stars: int, rated: int) -> float | None:
-    return round(int(stars) / int(rated), 2) if rated else None
+    return round(stars / rated, 2) if rated else None

@@ -14,7 +14,7 @@ from zhenping_store.errors import StoreUnavailable, WrongDatabase
 from zhenping_store.settings import StoreSettings
 from zhenping_store.tables import counters, facts
 
-VERSION = 1
+VERSION = 2
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "zhenping_version"
 
@@ -40,7 +40,7 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         self._upgrade_once()
-        with self._connection() as connection:
+        with self.as_it_is() as connection:
             yield connection
 
     @contextmanager
@@ -50,6 +50,17 @@ class Database:
             self.dialect.begin_writing(connection)
             yield connection
             connection.commit()
+
+    @contextmanager
+    def writing_alone(self) -> Iterator[Connection]:
+        """As `writing`, after every other such transaction in any process."""
+        with self.writing() as connection:
+            self.dialect.exclude_others(connection)
+            yield connection
+
+    def drop_old_pages(self) -> None:
+        with self.reading() as connection:
+            self.dialect.drop_old_pages(connection)
 
     def fact(self, connection: Connection, name: str) -> Any:
         return connection.scalar(select(facts.c.value).where(facts.c.name == name))
@@ -72,7 +83,8 @@ class Database:
         return range(last - count + 1, last + 1)
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def as_it_is(self) -> Iterator[Connection]:
+        """A connection to tables that may be those of another release."""
         try:
             with self.dialect.engine.connect() as connection:
                 yield connection
@@ -93,11 +105,11 @@ class Database:
         """At the first use, so that a desk can start while its database is down."""
         if self._is_current:
             return
-        with self._connection() as connection:
+        with self.as_it_is() as connection:
             if self._stored_version(connection) != VERSION:
                 self.dialect.begin_writing(connection)
                 self.dialect.exclude_others(connection)
-                _migrate(connection)
+                migrate(connection)
                 connection.commit()
         self._is_current = True
 
@@ -123,10 +135,10 @@ def _cause(error: object) -> str:
     return str(error).partition("\n")[0]
 
 
-def _migrate(connection: Connection) -> None:
+def migrate(connection: Connection, version: int = VERSION) -> None:
     # Imported late: it takes longer than all the rest of a start.
     from alembic import command, config
 
     setup = config.Config(attributes={"connection": connection})
     setup.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(setup, "head")
+    command.upgrade(setup, str(version))

@@ -2,24 +2,32 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import orjson
 from sqlalchemy import (
     URL,
+    Column,
     ColumnElement,
     Connection,
     Engine,
+    FromClause,
+    Integer,
+    MetaData,
+    Select,
     Table,
     Text,
     any_,
+    cast,
     column,
     create_engine,
     event,
     func,
     literal,
+    literal_column,
     null,
     select,
     table,
@@ -31,6 +39,7 @@ from zhenping_store.errors import WrongDatabase
 from zhenping_store.tables import reviews
 
 Condition = ColumnElement[bool]
+Query = Select[*tuple[Any, ...]]
 Rows = Sequence[Sequence[Any]]
 
 _WAIT_FOR_WRITER_SECONDS = 30
@@ -61,6 +70,14 @@ class Dialect(ABC):
         """IN, for a list of any length."""
 
     @abstractmethod
+    def reused(self, connection: Connection, query: Query) -> AbstractContextManager[FromClause]:
+        """A query's rows, for several statements of one transaction to read."""
+
+    @abstractmethod
+    def first_of_month(self, day: ColumnElement[int]) -> ColumnElement[int]:
+        """Both are ordinals."""
+
+    @abstractmethod
     def contains(self, whole: ColumnElement[str], part: ColumnElement[str] | str) -> Condition: ...
 
     @abstractmethod
@@ -72,13 +89,17 @@ class Dialect(ABC):
         """
 
     @abstractmethod
+    def count_with(self, character: str) -> Query:
+        """How many reviews have this one character, which leaves no order to check."""
+
+    @abstractmethod
     def index_words(self, connection: Connection, words: Iterable[tuple[int, str]]) -> None: ...
 
     @abstractmethod
     def unindex_words(self, connection: Connection, which: Condition) -> None: ...
 
     @abstractmethod
-    def drop_old_pages(self) -> None:
+    def drop_old_pages(self, connection: Connection) -> None:
         """After a deletion, so that its text is in none of the database's own files."""
 
     @abstractmethod
@@ -123,35 +144,62 @@ class SQLite(Dialect):
         each = func.json_each(orjson.dumps(list(values)).decode()).table_valued("value")
         return column.in_(select(each.c.value))
 
+    @contextmanager
+    def reused(self, connection: Connection, query: Query) -> Iterator[FromClause]:
+        # It groups by sorting, which is too slow to do twice.
+        columns = (Column(each.name, each.type) for each in query.selected_columns)
+        rows = Table("reused", MetaData(), *columns, prefixes=["TEMPORARY"])
+        rows.create(connection)
+        connection.execute(rows.insert().from_select(rows.c.keys(), query))
+        yield rows
+        rows.drop(connection)
+
+    def first_of_month(self, day: ColumnElement[int]) -> ColumnElement[int]:
+        julian_day = day + literal_column("1721425")
+        return day + literal_column("1") - func.strftime(literal_column("'%d'"), julian_day)
+
     def contains(self, whole: ColumnElement[str], part: ColumnElement[str] | str) -> Condition:
         return func.instr(whole, part) > 0
 
     def has_characters(self, part: str) -> Condition:
-        # The index leaves out ASCII signs and spaces.
-        wanted = " ".join(f'"{each}"' for each in set(part) if each.isalnum() or not each.isascii())
+        wanted = self._terms(part)
         # A join stops at a limit, where IN would first list every match. The sum keeps the planner
         # from asking the index about one review at a time.
         index = self._search.c
         found = index.review_search.match(wanted) & (reviews.c.id == index.rowid + 0)
         return found if wanted else true()
 
+    def count_with(self, character: str) -> Query:
+        if wanted := self._terms(character):
+            return select(func.count()).where(self._search.c.review_search.match(wanted))
+        return select(func.count()).where(self.contains(reviews.c.words, character))
+
+    @staticmethod
+    def _terms(part: str) -> str:
+        """The index leaves out ASCII signs and spaces."""
+        return " ".join(f'"{each}"' for each in set(part) if each.isalnum() or not each.isascii())
+
     def index_words(self, connection: Connection, words: Iterable[tuple[int, str]]) -> None:
-        if rows := [(number, " ".join(text)) for number, text in words if text]:
+        if rows := [(number, _spaced(text)) for number, text in words if text]:
             add = "INSERT INTO review_search (rowid, characters) VALUES (?, ?)"
             connection.exec_driver_sql(add, rows)
 
     def unindex_words(self, connection: Connection, which: Condition) -> None:
         words = connection.execute(select(reviews.c.id, reviews.c.words).where(which))
-        if rows := [("delete", number, " ".join(text)) for number, text in words if text]:
+        if rows := [("delete", number, _spaced(text)) for number, text in words if text]:
             remove = "INSERT INTO review_search (review_search, rowid, characters) VALUES (?, ?, ?)"
             connection.exec_driver_sql(remove, rows)
 
-    def drop_old_pages(self) -> None:
-        with self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def drop_old_pages(self, connection: Connection) -> None:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def copy_mark(self) -> str:
         return f"-{Path(self.engine.url.database or '').stat().st_ino}"
+
+
+def _spaced(text: str) -> str:
+    """Each character becomes a word. It is several times as fast as `join`."""
+    return text.replace("", " ")
 
 
 class PostgreSQL(Dialect):
@@ -194,6 +242,14 @@ class PostgreSQL(Dialect):
         kind = Text() if column.type.python_type is str else column.type
         return column == any_(literal(list(values), postgresql.ARRAY(kind)))
 
+    def reused(self, connection: Connection, query: Query) -> AbstractContextManager[FromClause]:
+        return nullcontext(query.subquery())
+
+    def first_of_month(self, day: ColumnElement[int]) -> ColumnElement[int]:
+        when: ColumnElement[Any] = literal_column("DATE '0001-01-01'") + (day - literal_column("1"))
+        into = cast(func.date_part(literal_column("'day'"), when), Integer)
+        return day + literal_column("1") - into
+
     def contains(self, whole: ColumnElement[str], part: ColumnElement[str] | str) -> Condition:
         return func.strpos(whole, part) > 0
 
@@ -201,13 +257,16 @@ class PostgreSQL(Dialect):
         characters = func.string_to_array(reviews.c.words, null(), type_=postgresql.ARRAY(Text))
         return characters.contains(sorted(set(part)))
 
+    def count_with(self, character: str) -> Query:
+        return select(func.count()).where(self.has_characters(character))
+
     def index_words(self, connection: Connection, words: Iterable[tuple[int, str]]) -> None:
         """The index is on the table."""
 
     def unindex_words(self, connection: Connection, which: Condition) -> None:
         """The index is on the table."""
 
-    def drop_old_pages(self) -> None:
+    def drop_old_pages(self, connection: Connection) -> None:
         """Autovacuum does."""
 
     def copy_mark(self) -> str:

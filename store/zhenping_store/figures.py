@@ -1,33 +1,28 @@
 """Counts of the reviews in a selection: in all, by period, by stars and by aspect."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
-from typing import Any, Literal
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import RowMapping, Table, func, select
+from sqlalchemy import RowMapping, Table, select
 
 from zhenping_schemas import Aspect
-from zhenping_store.columns import ASPECT_BIT
-from zhenping_store.counts import SUMS, Counts, counts_of
+from zhenping_schemas.complaints import ASPECTS
+from zhenping_store.counts import ASPECT_SUMS, STAR_SUMS, SUMS, Counts, counts_of
 from zhenping_store.database import Database
-from zhenping_store.rollups import sums_over
 from zhenping_store.selection import Matching, Selection
-from zhenping_store.tables import review_aspects, review_days, reviews
+from zhenping_store.sums import summed
+from zhenping_store.tables import product_months, products, review_days, reviews, shop_days
+from zhenping_store.trends import Span, Trend, length_for, trend_of
 
-PeriodLength = Literal["day", "week", "month"]
-MOST_PERIODS = 120
+ProductKey = tuple[str, str | None]
+"""A product id and a shop id."""
 
-
-class Period(Counts):
-    start: date
-    end: date
-
-
-class Trend(BaseModel):
-    length: PeriodLength
-    periods: list[Period]
+_COUNTED_IN = shop_days, review_days, products, product_months, reviews
+# A line of text has room for about 15 bars.
+_MONTHS_IN_A_LINE_FROM = 200
 
 
 class Stars(BaseModel):
@@ -53,112 +48,105 @@ class Figures:
         self._database = database
 
     def counts(self, selection: Selection) -> Counts:
-        return Counts(**counts_of(self._grouped(selection, review_days, (), SUMS)[0]))
+        return Counts(**counts_of(self._sums(selection, (), SUMS)[0]))
 
     def total(self, selection: Selection) -> int:
-        return int(self._grouped(selection, review_days, (), ("reviews",))[0]["reviews"])
+        return int(self._sums(selection, (), ["reviews"])[0]["reviews"])
 
-    def trend(self, selection: Selection, names: Sequence[str] = SUMS) -> Trend:
-        """With no gaps, over the selection's days or else from its first review to its last.
-
-        Only the sums in `names` are counted.
-        """
-        rows = self._grouped(selection.but(dated=True), review_days, ("day",), names)
-        days = {row["day"]: row for row in rows if row["reviews"]}
-        if not days and not (selection.start and selection.end):
+    def trend(self, selection: Selection) -> Trend:
+        """With no gaps, over the selection's days or else from its first review to its last."""
+        start, end = selection.start, selection.end
+        if not (span := (start, end) if start and end else self.span(selection)):
             return Trend(length="day", periods=[])
-        first = selection.start or date.fromordinal(min(days))
-        length, spans = periods_between(first, selection.end or date.fromordinal(max(days)))
-        periods = []
-        for start, end in spans:
-            within = [days[day] for day in ordinals(start, end) if day in days]
-            sums = {name: sum(row[name] for row in within) for name in names}
-            periods.append(Period(start=start, end=end, **counts_of(sums)))
-        return Trend(length=length, periods=periods)
+        span = start or span[0], end or span[1]
+        length = length_for(span)
+        rows = self._sums(selection, [length], SUMS)
+        return trend_of(length, span, {row[length]: row for row in rows})
+
+    def product_trends(
+        self, selection: Selection, keys: Collection[ProductKey]
+    ) -> dict[ProductKey, Trend]:
+        """Short ones, which count only `reviews` and `complaining`."""
+        start, end = selection.start, selection.end
+        spans = dict.fromkeys(keys, (start, end)) if start and end else self._spans(selection, keys)
+        lengths = {key: length_for(span, _MONTHS_IN_A_LINE_FROM) for key, span in spans.items()}
+        trends = dict.fromkeys(keys, Trend(length="day", periods=[]))
+        for length in set(lengths.values()):
+            alike = [key for key in lengths if lengths[key] == length]
+            by, ids = ("product_id", "shop_id", length), [product for product, _ in alike]
+            sums: dict[ProductKey, dict[int, Mapping[Any, Any]]] = defaultdict(dict)
+            for row in self._sums(selection, by, ("reviews", "complaining"), product_id=ids):
+                sums[row["product_id"], row["shop_id"] or None][row[length]] = row
+            trends |= {key: trend_of(length, spans[key], sums[key]) for key in alike}
+        return trends
 
     def stars(self, selection: Selection) -> list[Stars]:
-        given: Counter[int] = Counter()
-        deserved: Counter[int] = Counter()
-        for row in self._grouped(selection, review_days, ("rating", "deserved"), ("reviews",)):
-            given[row["rating"]] += int(row["reviews"])
-            deserved[row["deserved"]] += int(row["reviews"])
-        return [Stars(stars=n, given=given[n], deserved=deserved[n]) for n in range(1, 6)]
+        [sums] = self._sums(selection, (), STAR_SUMS, (shop_days, review_days, reviews))
+        return [
+            Stars(stars=n, given=sums[f"rating_{n}"], deserved=sums[f"deserved_{n}"])
+            for n in range(1, 6)
+        ]
 
     def aspects(self, selection: Selection) -> list[AspectCounts]:
-        rows = self._grouped(selection, review_aspects, ("praised", "faulted"), ("reviews",))
+        [sums] = self._sums(selection, (), ASPECT_SUMS, (shop_days, reviews))
         return [
-            AspectCounts(
-                aspect=aspect,
-                praises=sum(row["reviews"] for row in rows if row["praised"] & bit),
-                complaints=sum(row["reviews"] for row in rows if row["faulted"] & bit),
-            )
-            for aspect, bit in ASPECT_BIT.items()
+            AspectCounts(aspect=a, praises=sums[f"praised_{a}"], complaints=sums[f"faulted_{a}"])
+            for a in ASPECTS
         ]
 
     def variants(self, selection: Selection) -> list[tuple[str, Counts]]:
-        """The commonest first. It reads every review, so select a product."""
-        rows = self._grouped(selection, None, ("variant",), SUMS)
+        """The commonest first. Select a product, or it reads every review."""
+        rows = self._sums(selection, ["variant"], SUMS)
         found = [(row["variant"], Counts(**counts_of(row))) for row in rows if row["variant"]]
         return sorted(found, key=lambda each: (-each[1].reviews, each[0]))
 
-    def span(self, selection: Selection) -> tuple[date, date] | None:
+    def span(self, selection: Selection) -> Span | None:
         """The days of the first and the last review that has a date."""
-        dated = selection.but(dated=True)
-        with self._database.reading() as connection:
-            found = Matching(self._database, connection, dated)
-            days = select(reviews.c.day).select_from(found.source).where(*found.where).limit(1)
-            written = found.order[0]
+        database, dated = self._database, selection.but(dated=selection.dated is not False)
+        with database.reading() as connection:
+            if dated.fits(shop_days):
+                when: Any = shop_days.c.day
+                days = select(when).where(shop_days.c.reviews > 0)
+                days = days.where(*dated.on(shop_days, database.settings.time_zone))
+            else:
+                found = Matching(database, connection, dated)
+                when = found.order[0]
+                days = select(reviews.c.day).select_from(found.source).where(*found.where)
             first, last = (
-                connection.scalar(days.order_by(way)) for way in (written, written.desc())
+                connection.scalar(days.order_by(way).limit(1)) for way in (when, when.desc())
             )
         return (date.fromordinal(first), date.fromordinal(last)) if first and last else None
 
-    def latest(self, selection: Selection, count: int) -> Selection:
-        """Narrowed to the last days, which hold that many of its reviews."""
-        with self._database.reading() as connection:
-            found = Matching(self._database, connection, selection.but(dated=True))
-            days = select(reviews.c.day).select_from(found.source).where(*found.where)
-            day = connection.scalar(days.order_by(found.order[0].desc()).offset(count).limit(1))
-        return selection.but(start=date.fromordinal(day)) if day else selection
-
     def shops(self) -> list[str]:
         """The shop ids that reviews have named."""
-        shop = review_aspects.c.shop_id
-        query = select(shop).where(shop != "").group_by(shop).order_by(shop)
+        shop = shop_days.c.shop_id
+        query = select(shop).where(shop != "", shop_days.c.reviews > 0).distinct().order_by(shop)
         with self._database.reading() as connection:
-            return list(connection.scalars(query.having(func.sum(review_aspects.c.reviews) > 0)))
+            return list(connection.scalars(query))
 
-    def _grouped(
-        self, selection: Selection, rollup: Table | None, by: Sequence[str], names: Sequence[str]
+    def _spans(self, selection: Selection, keys: Collection[ProductKey]) -> dict[ProductKey, Span]:
+        """As `span`, for each of these products."""
+        key, when = (products.c.product_id, products.c.shop_id), reviews.c.written
+        with self._database.reading() as connection:
+            found = Matching(self._database, connection, selection)
+            days = select(reviews.c.day).select_from(found.source).where(*found.where, when > 0)
+            days = days.where(reviews.c.product_id == key[0], reviews.c.shop_id == key[1]).limit(1)
+            ends = (days.order_by(way).scalar_subquery() for way in (when, when.desc()))
+            query = select(*key, *ends).where(key[0].in_([product for product, _ in keys]))
+            return {
+                (product, shop or None): (date.fromordinal(first), date.fromordinal(last))
+                for product, shop, first, last in connection.execute(query)
+                if first and (product, shop or None) in keys
+            }
+
+    def _sums(
+        self,
+        selection: Selection,
+        by: Sequence[str],
+        names: Sequence[str],
+        tables: Sequence[Table] = _COUNTED_IN,
+        **among: Collection[Any],
     ) -> Sequence[RowMapping]:
-        table = rollup if rollup is not None and selection.fits(rollup) else reviews
-        keys = [table.c[name] for name in by]
-        sums = (each.label(name) for name, each in sums_over(table, *names).items())
-        query: Any = select(*keys, *sums).group_by(*keys)
         with self._database.reading() as connection:
-            if table is rollup:
-                query = query.select_from(table)
-                query = query.where(*selection.on(table, self._database.settings.time_zone))
-            else:
-                found = Matching(self._database, connection, selection)
-                query = query.select_from(found.source).where(*found.where, *found.narrowing)
-            return connection.execute(query).mappings().all()
-
-
-def periods_between(first: date, last: date) -> tuple[PeriodLength, list[tuple[date, date]]]:
-    """Days, weeks or months: the shortest that fit a chart. The outer two are cut to the range."""
-    days = (last - first).days
-    length: PeriodLength = "day" if days < 62 else "week" if days < 430 else "month"
-    spans: list[tuple[date, date]] = []
-    while len(spans) < MOST_PERIODS and last >= first:
-        into = {"day": 0, "week": last.weekday(), "month": last.day - 1}[length]
-        start = max(first, last - timedelta(into))
-        spans.append((start, last))
-        if start == first:
-            break
-        last = start - timedelta(1)
-    return length, spans[::-1]
-
-
-def ordinals(start: date, end: date) -> Iterator[int]:
-    return iter(range(start.toordinal(), end.toordinal() + 1))
+            rows = summed(self._database, connection, selection, tables, by, names, **among)
+            return connection.execute(select(rows)).mappings().all()

@@ -27,8 +27,7 @@ class Import:
 
     def __init__(self, database: Database, digest: str | None = None) -> None:
         self._database, self._rows, self.total = database, count(), Added()
-        with database.writing() as connection:
-            database.dialect.exclude_others(connection)
+        with database.writing_alone() as connection:
             if digest and (known := database.fact(connection, f"file {digest}")):
                 self._moment, self._reading = known[0], known[1] + 1
             else:
@@ -62,8 +61,7 @@ class Import:
         # The moment may be a little ahead of the clock.
         query = query.where(row.arrived > self._moment - 60_000).limit(_BATCH)
         while True:
-            with database.writing() as connection:
-                database.dialect.exclude_others(connection)
+            with database.writing_alone() as connection:
                 if not (rows := connection.execute(query.where(row.id > last)).all()):
                     return removed
                 earlier = [each for each in rows if self._is_earlier(decoded(each.version).source)]

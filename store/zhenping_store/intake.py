@@ -9,7 +9,7 @@ from zhenping_schemas.versions import Version
 from zhenping_store.cases import raising
 from zhenping_store.columns import milliseconds
 from zhenping_store.database import Database
-from zhenping_store.rollups import roll_up
+from zhenping_store.rollups import find_last_reviews, roll_up
 from zhenping_store.rows import FOLLOW_UP_MARK, Key, Prepared, decoded, encoded, is_before_shops
 from zhenping_store.tables import cases, deletions, labels, mentions, reviews, verdicts
 
@@ -41,13 +41,12 @@ class Intake:
         Only the latest version of a review counts, so a batch may come twice or out of order.
         """
         database = self._database
-        with database.writing() as connection:
-            database.dialect.exclude_others(connection)
+        with database.writing_alone() as connection:
             added = self.add_in(connection, batch) if batch else Added()
             for name, value in facts.items():
                 database.set_fact(connection, name, value)
         if added.deleted:
-            database.dialect.drop_old_pages()
+            database.drop_old_pages()
         return added
 
     def add_in(self, connection: Connection, batch: Sequence[Prepared]) -> Added:
@@ -124,8 +123,7 @@ class Intake:
         dialect.append(connection, verdicts, [(n, r.body) for n, r in numbered])
         dialect.append(connection, mentions, [(n, *m) for n, r in numbered for m in r.mentions])
         dialect.index_words(connection, ((n, r.cells[-1]) for n, r in numbered))
-        for source in reviews, mentions:
-            roll_up(connection, dialect, source, source.c.id.between(ids[0], ids[-1]), 1)
+        roll_up(connection, dialect, ids, 1)
 
     def _note_deletions(
         self, connection: Connection, deleted: Sequence[Prepared], arrived: int
@@ -172,8 +170,10 @@ def remove(database: Database, connection: Connection, ids: Sequence[int]) -> No
     if not ids:
         return
     dialect = database.dialect
-    dialect.unindex_words(connection, dialect.among(reviews.c.id, ids))
-    for source in reviews, mentions:
-        roll_up(connection, dialect, source, dialect.among(source.c.id, ids), -1)
-    for table in reviews, mentions, verdicts:
+    those = dialect.among(reviews.c.id, ids)
+    dialect.unindex_words(connection, those)
+    roll_up(connection, dialect, ids, -1)
+    for table in mentions, verdicts:
         connection.execute(table.delete().where(dialect.among(table.c.id, ids)))
+    of_products = connection.scalars(reviews.delete().where(those).returning(reviews.c.product_id))
+    find_last_reviews(connection, dialect, set(of_products))

@@ -1,6 +1,8 @@
 """Lists and finds the products."""
 
+import re
 from collections.abc import Collection, Sequence
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
@@ -8,24 +10,33 @@ from sqlalchemy import (
     Connection,
     Float,
     FromClause,
+    Row,
     RowMapping,
     Subquery,
+    and_,
     cast,
+    exists,
+    false,
     func,
     literal,
     or_,
     select,
 )
 
-from zhenping_store.columns import Plain
+from zhenping_store.columns import Plain, day_start
 from zhenping_store.counts import SUMS, Counts, counts_of
 from zhenping_store.database import Database
 from zhenping_store.dialects import Condition
-from zhenping_store.rollups import sums_over
-from zhenping_store.selection import Matching, Selection
-from zhenping_store.tables import products, reviews
+from zhenping_store.selection import Selection
+from zhenping_store.sums import summed
+from zhenping_store.tables import product_months, products, reviews
 
 ProductOrder = Literal["reviews", "negative", "complaining", "urgent", "fake_positives", "stars"]
+Place = Row[*tuple[Any, ...]]
+"""A product id, a shop id, and the sums that rank it."""
+
+# More products than this are not looked up one by one.
+_MOST_CANDIDATES = 2000
 
 
 class Product(Counts):
@@ -40,7 +51,7 @@ class ProductPage(BaseModel):
 
 
 class Products:
-    """A product is its id within a shop."""
+    """A product is its id within a shop. `search` is any part of a name or an id."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -53,87 +64,132 @@ class Products:
         offset: int = 0,
         limit: int = 50,
     ) -> ProductPage:
-        """The highest count first, or the fewest stars. `search` is any part of a name or an id."""
+        listed = self.listed(selection, search, order, offset, limit)
+        is_last = len(listed) < limit and (listed or not offset)
+        total = offset + len(listed) if is_last else self._total(selection, search)
+        return ProductPage(products=listed, total=total)
+
+    def listed(
+        self,
+        selection: Selection,
+        search: str = "",
+        order: ProductOrder = "reviews",
+        offset: int = 0,
+        limit: int = 50,
+    ) -> list[Product]:
+        """The highest count first, or the fewest stars."""
         with self._database.reading() as connection:
             if selection.fits(products):
-                rows, total = self._kept(connection, selection, search, order, offset, limit)
+                query = select(products).where(*self._possible(selection, search))
+                query = query.order_by(*_order(products, order)).limit(limit).offset(offset)
+                rows = connection.execute(query).mappings().all()
             else:
-                rows, total = self._summed(connection, selection, search, order, offset, limit)
-            names = names_of(connection, [each["product_id"] for each in rows])
-        return ProductPage(
-            total=total,
-            products=[
-                Product(
-                    product_id=each["product_id"],
-                    shop_id=each["shop_id"] or None,
-                    product_name=names.get((each["product_id"], each["shop_id"])),
-                    **counts_of(each),
-                )
-                for each in rows
-            ],
-        )
+                places = self._first(connection, selection, search, order, offset + limit)
+                rows = self._whole(connection, selection, places[offset:])
+        return [
+            Product(
+                product_id=each["product_id"],
+                shop_id=each["shop_id"] or None,
+                product_name=each["product_name"],
+                **counts_of(each),
+            )
+            for each in rows
+        ]
 
     def name(self, product_id: str, shop_id: str | None = None) -> str | None:
+        its = Selection().but(product_id=product_id, shop_id=shop_id)
+        query = select(products.c.product_name).where(*self._possible(its, ""))
         with self._database.reading() as connection:
-            names = names_of(connection, [product_id])
-        return next((name for (_, shop), name in names.items() if shop_id in (None, shop)), None)
+            return next(filter(None, connection.scalars(query).all()), None)
 
-    def _kept(
+    def _first(
         self,
         connection: Connection,
         selection: Selection,
         search: str,
         order: ProductOrder,
-        offset: int,
-        limit: int,
-    ) -> tuple[Sequence[RowMapping], int]:
-        zone = self._database.settings.time_zone
-        where = products.c.reviews > 0, *selection.on(products, zone), *self._named(search)
-        query = select(products).where(*where).order_by(*_order(products, order))
-        rows = connection.execute(query.limit(limit).offset(offset)).mappings().all()
-        if 0 < len(rows) < limit:
-            return rows, offset + len(rows)
-        count = select(func.count()).select_from(products).where(*where)
-        return rows, connection.execute(count).scalar_one()
+        count: int,
+    ) -> Sequence[Place]:
+        """No product counts more in a selection than in all, so most need no adding up."""
+        names = sorted({"reviews", order, *(["rated"] if order == "stars" else [])})
+
+        def ranked(ids: Collection[str] | None) -> Sequence[Place]:
+            sums = self._summed(connection, selection, names, ids, search)
+            return connection.execute(
+                select(sums).order_by(*_order(sums, order)).limit(count)
+            ).all()
+
+        if order == "stars" or 2 * count > _MOST_CANDIDATES:
+            return ranked(None)
+        bounds = select(products.c.product_id, products.c[order])
+        bounds = bounds.where(*self._possible(selection, search)).order_by(products.c[order].desc())
+        largest = connection.execute(bounds.limit(_MOST_CANDIDATES + 1)).all()
+        tried = {product for product, _ in largest[: 2 * count]}
+        first = ranked(tried)
+        to_beat = getattr(first[-1], order) if len(first) == count else 0
+        rivals = [product for product, most in largest if most >= to_beat]
+        if len(rivals) > _MOST_CANDIDATES:
+            return ranked(None)
+        return first if tried.issuperset(rivals) else ranked(rivals)
+
+    def _whole(
+        self, connection: Connection, selection: Selection, places: Sequence[Place]
+    ) -> Sequence[RowMapping]:
+        """All the sums and the name of each."""
+        sums = self._summed(connection, selection, SUMS, [place[0] for place in places])
+        query = select(sums, products.c.product_name).join_from(sums, products, _same(sums))
+        rows = {(r["product_id"], r["shop_id"]): r for r in connection.execute(query).mappings()}
+        return [row for place in places if (row := rows.get((place[0], place[1])))]
+
+    def _total(self, selection: Selection, search: str) -> int:
+        zone, last = self._database.settings.time_zone, products.c.last_written
+        count = select(func.count()).select_from(products).where(*self._possible(selection, search))
+        with self._database.reading() as connection:
+            if selection.but(start=None, end=None).fits(products):
+                # A product whose last review is in the period surely has one there.
+                end = selection.end
+                is_later = last >= day_start(end.toordinal() + 1, zone) if end else false()
+                both = count.add_columns(func.count().filter(is_later))
+                possible, unsure = connection.execute(both).one()
+                if unsure <= _MOST_CANDIDATES:
+                    has_one = exists().where(_same(reviews), *selection.on(reviews, zone))
+                    without = unsure and connection.scalar(count.where(is_later, ~has_one))
+                    return int(possible - without)
+            sums = self._summed(connection, selection, ["reviews"], None, search)
+            return connection.execute(select(func.count()).select_from(sums)).scalar_one()
 
     def _summed(
         self,
         connection: Connection,
         selection: Selection,
-        search: str,
-        order: ProductOrder,
-        offset: int,
-        limit: int,
-    ) -> tuple[Sequence[RowMapping], int]:
-        """Ranks by the few sums that an index holds, and then adds up the rest for one page."""
-        found = Matching(self._database, connection, selection)
-        keys = reviews.c.product_id, reviews.c.shop_id
-
-        def summed(names: Sequence[str], *where: Condition) -> Subquery:
-            sums = (each.label(name) for name, each in sums_over(reviews, *names).items())
-            query = select(*keys, *sums).select_from(found.source).where(*found.where, *where)
-            return query.group_by(*keys).subquery()
-
-        where = [*found.narrowing, keys[0] != ""]
+        names: Sequence[str],
+        ids: Collection[str] | None,
+        search: str = "",
+    ) -> Subquery:
+        among = {} if ids is None else {"product_id": list(ids)}
+        by, tables = ("product_id", "shop_id"), (product_months, reviews)
+        sums = summed(self._database, connection, selection, tables, by, names, **among)
         if named := self._named(search):
-            where.append(keys[0].in_(select(products.c.product_id).where(*named)))
-        ranked = summed(["reviews", *(["rated", "stars"] if order == "stars" else [order])], *where)
-        query = select(ranked.c.product_id, ranked.c.shop_id, func.count().over())
-        page = query.order_by(*_order(ranked, order)).limit(limit).offset(offset)
-        if not (places := connection.execute(page).all()):
-            return [], connection.execute(select(func.count()).select_from(ranked)).scalar_one()
-        whole = select(summed(SUMS, keys[0].in_([place[0] for place in places])))
-        rows = {
-            (row["product_id"], row["shop_id"]): row for row in connection.execute(whole).mappings()
-        }
-        return [rows[p, shop] for p, shop, _ in places if (p, shop) in rows], places[0][2]
+            return select(sums).join_from(sums, products, _same(sums)).where(*named).subquery()
+        return sums
+
+    def _possible(self, selection: Selection, search: str) -> list[Condition]:
+        """The products that may have a review in the selection."""
+        zone, row = self._database.settings.time_zone, products.c
+        where = [row.reviews > 0, *selection.on(products, zone), *self._named(search)]
+        if selection.start or selection.end:
+            first = day_start((selection.start or date.min).toordinal(), zone)
+            where.append(row.last_written >= max(1, first))
+        return where
 
     def _named(self, search: str) -> list[Condition]:
         if not (search := search.strip()):
             return []
-        contains, part = self._database.dialect.contains, func.lower(literal(search, Plain))
+        contains, part = self._database.dialect.contains, literal(search, Plain)
+        # Either database folds only ASCII letters, and takes longer over that than over the search.
+        fold: Any = func.lower if re.search("[A-Za-z]", search) else lambda text: text
         columns = products.c.product_id, products.c.product_name
-        return [or_(*(contains(func.lower(each), part) for each in columns))]
+        return [or_(*(contains(fold(each), fold(part)) for each in columns))]
 
 
 def _order(source: FromClause, order: ProductOrder) -> list[Any]:
@@ -146,8 +202,5 @@ def _order(source: FromClause, order: ProductOrder) -> list[Any]:
     return [first, row.reviews.desc(), row.product_id, row.shop_id]
 
 
-def names_of(connection: Connection, product_ids: Collection[str]) -> dict[tuple[str, str], str]:
-    """By product id and shop id."""
-    query = select(products.c.product_id, products.c.shop_id, products.c.product_name)
-    rows = connection.execute(query.where(products.c.product_id.in_(product_ids)))
-    return {(product, shop): name for product, shop, name in rows if name}
+def _same(source: FromClause) -> Condition:
+    return and_(*(source.c[key.name] == key for key in products.primary_key))

@@ -1,17 +1,18 @@
 """Lists and searches the reviews."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import Connection, Table, func, select, tuple_
 
 from zhenping_schemas import Verdict
 from zhenping_store.database import Database
-from zhenping_store.rollups import sums_over
+from zhenping_store.mentions import counted_in
 from zhenping_store.selection import Matching, Selection
-from zhenping_store.tables import mention_days, mentions, review_days, reviews, verdicts
+from zhenping_store.sums import summed
+from zhenping_store.tables import review_days, reviews, shop_days, verdicts
 
 CURSOR = r"^[0-9]{1,15}\.[0-9]{1,15}$"
 ReviewOrder = Literal["newest", "oldest"]
@@ -85,15 +86,18 @@ class Reviews:
     def _total(
         self, connection: Connection, selection: Selection, matching: Matching, most: int | None
     ) -> tuple[int, bool]:
-        mention = selection.first_mention()
-        rest = selection.but(**{mention[0]: None}) if mention else selection
-        for table in (mention_days, mentions) if mention else (review_days,):
-            if rest.fits(table):
-                summed = select(*sums_over(table, "reviews").values()).select_from(table)
-                summed = summed.where(*rest.on(table, self._database.settings.time_zone))
-                if mention:
-                    summed = summed.where(table.c.kind == mention[0], table.c.name == mention[1])
-                return int(connection.execute(summed).scalar_one()), False
+        among: dict[str, list[str]] = {}
+        rest = selection
+        tables: Sequence[Table] = shop_days, review_days
+        if mention := selection.first_mention():
+            kind, name = mention
+            rest, tables = selection.but(**{kind: None}), counted_in(kind)
+            among = {"kind": [kind], "name": [name]}
+        if any(map(rest.fits, tables)):
+            counted = summed(self._database, connection, rest, tables, (), ["reviews"], **among)
+            return connection.execute(select(counted)).scalar_one(), False
+        if matching.quick_count is not None and not most:
+            return connection.execute(matching.quick_count).scalar_one(), False
         rows = select(reviews.c.id).select_from(matching.source)
         rows = rows.where(*matching.where, *matching.narrowing).limit(most and most + 1)
         total = connection.execute(select(func.count()).select_from(rows.subquery())).scalar_one()

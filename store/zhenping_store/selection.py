@@ -9,9 +9,9 @@ from sqlalchemy import Connection, FromClause, Table, exists, or_, select
 
 from zhenping_schemas import Aspect, Level, Sentiment, Topic
 from zhenping_store.columns import ASPECT_BIT, day_start, storable
+from zhenping_store.counts import COMPLAINING
 from zhenping_store.database import Database
-from zhenping_store.dialects import Condition
-from zhenping_store.rollups import COMPLAINING
+from zhenping_store.dialects import Condition, Query
 from zhenping_store.tables import mentions, reviews
 
 Kind = Literal["topic", "theme", "praise"]
@@ -118,6 +118,7 @@ class Matching:
         self.order = reviews.c.written, reviews.c.id
         # Only a query that reads every match gains by these.
         self.narrowing: list[Condition] = []
+        self.quick_count: Query | None = None
         for kind in KINDS:
             if name := getattr(selection, kind):
                 said = mentions.alias()
@@ -147,3 +148,5 @@ class Matching:
         else:
             self.where.append(contains)
             self.narrowing.append(indexed)
+            if len(part) == 1 and len(self.where) == 1:
+                self.quick_count = dialect.count_with(part)

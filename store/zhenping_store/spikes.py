@@ -89,8 +89,7 @@ class Spikes:
             found = list(_spikes_of(connection, ids))
         its = products.c.product_id == bindparam("product"), products.c.shop_id == bindparam("shop")
         checked = [{"product": p, "shop": shop, "checked": changes} for p, shop, changes in due]
-        with self._database.writing() as connection:
-            self._database.dialect.exclude_others(connection)
+        with self._database.writing_alone() as connection:
             connection.execute(spikes.delete().where(spikes.c.product_id.in_(ids)))
             if found:
                 connection.execute(spikes.insert(), found)

@@ -61,8 +61,7 @@ class Store:
     def identity(self) -> str:
         """The same for every process on this database, by whatever address, and for no other."""
         database = self.database
-        with database.writing() as connection:
-            database.dialect.exclude_others(connection)
+        with database.writing_alone() as connection:
             if not (name := database.fact(connection, "identity")):
                 database.set_fact(connection, "identity", name := secrets.token_hex(8))
         return f"{name}{database.dialect.copy_mark()}"

@@ -21,8 +21,11 @@ from sqlalchemy import (
 )
 
 from zhenping_store.columns import Number, Plain, Time
+from zhenping_store.counts import ALL_SUMS, SUMS
 
 metadata = MetaData()
+# A roll-up whose `day` is the first of a month.
+_MONTHLY = {"monthly": True}
 
 
 def _key(name: str, kind: Any = Plain) -> Column[Any]:
@@ -121,37 +124,58 @@ review_days = Table(
     *_counts("reviews"),
     sqlite_with_rowid=False,
 )
-review_aspects = Table(
-    "review_aspects",
+shop_days = Table(
+    "shop_days",
     metadata,
-    _key("shop_id"),
-    _key("praised", SmallInteger),
-    _key("faulted", SmallInteger),
-    *_counts("reviews"),
-    sqlite_with_rowid=False,
-)
-mention_days = Table(
-    "mention_days",
-    metadata,
-    _key("kind"),
     _key("day", Integer),
-    _key("name"),
-    _key("topic"),
     _key("shop_id"),
-    *_counts("reviews", "rated", "stars"),
+    *_counts(*ALL_SUMS),
     sqlite_with_rowid=False,
 )
+
+
+def _mention_sums(name: str, **options: Any) -> Table:
+    keys = _key("kind"), _key("day", Integer), _key("name"), _key("topic"), _key("shop_id")
+    sums = _counts("reviews", "rated", "stars")
+    return Table(name, metadata, *keys, *sums, sqlite_with_rowid=False, **options)
+
+
+mention_days = _mention_sums("mention_days")
+mention_months = _mention_sums("mention_months", info=_MONTHLY)
 products = Table(
     "products",
     metadata,
     _key("product_id"),
     _key("shop_id"),
     Column("product_name", Plain),
-    *_counts("reviews", "rated", "stars", "deserved_stars", "positive", "neutral", "negative"),
-    *_counts("remarks", "complaining", "urgent", "fake_positives"),
+    *_counts(*SUMS),
     # How often its reviews have changed, and how often they had when its spikes were found.
     _needed("changes", BigInteger),
     _needed("checked", BigInteger),
+    Column("last_written", BigInteger, nullable=False, server_default="0"),
+    sqlite_with_rowid=False,
+)
+product_months = Table(
+    "product_months",
+    metadata,
+    _key("product_id"),
+    _key("day", Integer),
+    _key("shop_id"),
+    _key("variant"),
+    *_counts(*SUMS),
+    sqlite_with_rowid=False,
+    info=_MONTHLY,
+)
+# Only the topics and themes that its reviews fault.
+product_mentions = Table(
+    "product_mentions",
+    metadata,
+    _key("product_id"),
+    _key("kind"),
+    _key("name"),
+    _key("shop_id"),
+    *_counts("reviews"),
+    Index("product_mentions_by_count", "kind", "name", "reviews"),
     sqlite_with_rowid=False,
 )
 spikes = Table(

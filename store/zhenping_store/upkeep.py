@@ -23,20 +23,18 @@ def keep_up(database: Database, goes_on: Callable[[], bool] = lambda: True) -> i
     oldest, expired = milliseconds(database.now() - keep), 0
     while goes_on() and (count := _expire_some(database, oldest)):
         expired += count
-    with database.writing() as connection:
-        database.dialect.exclude_others(connection)
+    with database.writing_alone() as connection:
         connection.execute(deletions.delete().where(deletions.c.arrived < oldest))
         rollups.drop_empty_rows(connection)
         _follow_time_zone(database, connection)
     if expired:
-        database.dialect.drop_old_pages()
+        database.drop_old_pages()
     return expired
 
 
 def _expire_some(database: Database, oldest: int) -> int:
     first = select(reviews.c.id, reviews.c.arrived, reviews.c.shop_id, reviews.c.review_id)
-    with database.writing() as connection:
-        database.dialect.exclude_others(connection)
+    with database.writing_alone() as connection:
         rows = connection.execute(first.order_by(reviews.c.id).limit(_BATCH))
         old = [row for row in rows if row.arrived < oldest]
         remove(database, connection, [row.id for row in old])

@@ -47,7 +47,7 @@ def test_replicas_may_start_together_on_an_empty_database(database_url):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("UPDATE zhenping_version SET version_num = '2'", "later release"),
+        ("UPDATE zhenping_version SET version_num = '99'", "later release"),
         ("DROP TABLE zhenping_version", "another program's table"),
     ],
 )

@@ -99,9 +99,9 @@ def test_themes_have_counts_stars_trends_and_products(shop):
             ("漏水", "defect", 2, 5.0),
             ("发烫", "safety", 1, 5.0),
         ]
-        halves = [(date(2026, 5, 1), date(2026, 5, 2)), (date(2026, 5, 3), date(2026, 5, 9))]
-        assert shop.mentions.trends("theme", ["漏水"], filters, halves) == {"漏水": [1, 1]}
-        behind = shop.mentions.products("theme", "漏水", filters)
+        days = shop.figures.trend(filters)
+        assert shop.mentions.trends("theme", ["漏水"], filters, days) == {"漏水": [1, 0, 0, 0, 1]}
+        behind = shop.mentions.products("theme", ["漏水"], filters)["漏水"]
         assert [(p.shop_id, p.reviews) for p in behind] == [(None, 1), ("s2", 1)]
 
 
@@ -132,12 +132,6 @@ def test_a_products_variants_are_counted_apart(store):
     store.add([*red, verdict("r3", variant="蓝"), verdict("r4")])
     found = store.figures.variants(Selection(product_id="p1"))
     assert [(name, c.reviews, c.complaining) for name, c in found] == [("红", 2, 1), ("蓝", 1, 0)]
-
-
-def test_a_trend_can_be_narrowed_to_the_days_of_its_latest_reviews(store):
-    store.add([verdict(f"r{day}", created_at=on(day)) for day in range(1, 9)])
-    assert store.figures.latest(Selection(product_id="p1"), 2).start == date(2026, 5, 6)
-    assert store.figures.latest(Selection(product_id="p1"), 8).start is None
 
 
 def test_sqlite_answers_for_one_product_without_reading_the_others(tmp_path):

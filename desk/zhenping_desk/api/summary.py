@@ -14,8 +14,9 @@ from zhenping_desk.masking import masked
 from zhenping_schemas import Aspect
 from zhenping_store import Selection, Store
 from zhenping_store.counts import Counts
-from zhenping_store.figures import AspectCounts, Period, PeriodLength, Stars
+from zhenping_store.figures import AspectCounts, Stars
 from zhenping_store.spikes import Spike
+from zhenping_store.trends import Period, PeriodLength
 
 PHRASE_REVIEWS = 1000
 PHRASES = 10

@@ -1,5 +1,6 @@
 """Each theme and topic of a period: how common, how it moved, what it costs, and in what."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -8,12 +9,13 @@ from zhenping_desk.findings.periods import ENOUGH_TO_COMPARE, period_before
 from zhenping_schemas import Topic
 from zhenping_store import Selection, Store
 from zhenping_store.counts import Counts
-from zhenping_store.figures import Stars, Trend
+from zhenping_store.figures import Stars
 from zhenping_store.mentions import Mentioned, MentionedProduct
 from zhenping_store.selection import Kind
 from zhenping_store.spikes import Spike
+from zhenping_store.trends import Trend
 
-WITH_PRODUCTS = 10
+COMMONEST = 10
 PRODUCTS = 3
 SPIKES = 20
 
@@ -72,8 +74,10 @@ class Findings:
         return sorted(themes + topics, key=lambda f: (f.movement == "falling", -f.evidence))
 
 
-def findings_of(store: Store, selection: Selection, with_products: int = WITH_PRODUCTS) -> Findings:
-    """Products are found for the changes, and for that many of the commonest themes."""
+def findings_of(
+    store: Store, selection: Selection, commonest: int = COMMONEST, all_trends: bool = False
+) -> Findings:
+    """Products and trends are found for the changes, and for that many of the commonest themes."""
     before = period_before(selection)
     counts_before = store.figures.counts(before) if before else None
     if counts_before and counts_before.reviews < ENOUGH_TO_COMPARE:
@@ -90,14 +94,38 @@ def findings_of(store: Store, selection: Selection, with_products: int = WITH_PR
         spikes=store.spikes.find(selection, SPIKES),
     )
     found.themes, found.topics = _of_kind(store, found, "theme"), _of_kind(store, found, "topic")
+    for among, first in (found.themes, commonest), (found.topics, 0):
+        wanted = (
+            each for at, each in enumerate(among) if all_trends or at < first or each.movement
+        )
+        _find_trends(store, found, list(wanted))
     if selection.product_id is None:
-        for each in found.changes + found.themes[:with_products]:
-            # What has fallen was in the products of the period before.
-            period = before if before and each.movement == "falling" else selection
-            each.products = each.products or store.mentions.products(
-                each.kind, each.name, period, PRODUCTS
-            )
+        _find_products(store, found, found.changes + found.themes[:commonest])
     return found
+
+
+def _find_trends(store: Store, found: Findings, of_one_kind: list[Finding]) -> None:
+    if not of_one_kind:
+        return
+    periods, names = found.trend.periods, [each.name for each in of_one_kind]
+    trends = store.mentions.trends(of_one_kind[0].kind, names, found.selection, found.trend)
+    for each in of_one_kind:
+        each.trend = trends[each.name]
+        if each.movement in ("new", "rising"):
+            series = list(map(_share, each.trend, (period.reviews for period in periods)))
+            at = onset([share.part for share in series], [share.whole for share in series])
+            each.since = None if at is None else periods[at].start
+
+
+def _find_products(store: Store, found: Findings, findings: list[Finding]) -> None:
+    alike: dict[tuple[Kind, Selection], dict[str, Finding]] = defaultdict(dict)
+    for each in findings:
+        # What has fallen was in the products of the period before.
+        period = found.before if found.before and each.movement == "falling" else found.selection
+        alike[each.kind, period][each.name] = each
+    for (kind, period), named in alike.items():
+        for name, products in store.mentions.products(kind, named, period, PRODUCTS).items():
+            named[name].products = products
 
 
 def _of_kind(store: Store, found: Findings, kind: Kind) -> list[Finding]:
@@ -108,9 +136,6 @@ def _of_kind(store: Store, found: Findings, kind: Kind) -> list[Finding]:
     for each in earlier:
         nothing = {"reviews": 0, "rated": 0, "stars": 0, "stars_given": None}
         now.setdefault(each.name, each.model_copy(update=nothing))
-    periods = found.trend.periods
-    days = [(period.start, period.end) for period in periods]
-    trends = store.mentions.trends(kind, list(now), found.selection, days)
 
     findings = []
     for name, each in now.items():
@@ -129,12 +154,7 @@ def _of_kind(store: Store, found: Findings, kind: Kind) -> list[Finding]:
             evidence=evidence(*shares),
             stars_given=each.stars_given,
             stars_cost=_stars_cost(each, found.stars),
-            trend=trends[name],
         )
-        if finding.movement in ("new", "rising"):
-            series = list(map(_share, finding.trend, (period.reviews for period in periods)))
-            at = onset([share.part for share in series], [share.whole for share in series])
-            finding.since = None if at is None else periods[at].start
         findings.append(finding)
     return findings
 

@@ -40,7 +40,7 @@ def overview(request: Request, desk: TheDesk, view: Annotated[_OfProduct, Query(
     if selection.product_id:
         variants = store.figures.variants(selection)[:_VARIANTS]
     else:
-        products = store.products.page(selection, order="complaining", limit=_PRODUCTS).products
+        products = store.products.listed(selection, order="complaining", limit=_PRODUCTS)
     return show(
         request,
         "overview.html",
@@ -51,7 +51,7 @@ def overview(request: Request, desk: TheDesk, view: Annotated[_OfProduct, Query(
         calls=_calls(store, selection),
         products=product_rows(store, selection, products),
         variants=variants,
-        praises=store.mentions.counts("praise", selection),
+        praises=store.mentions.commonest("praise", selection),
         pain_points=list(map(_card, pain_points(store, selection, _REVIEWS))),
         best_reviews=list(map(_card, best_reviews(store, selection, _REVIEWS))),
     )

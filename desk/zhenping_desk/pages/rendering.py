@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from zhenping.themes import Themes
 from zhenping_desk.escapes import unescaped
-from zhenping_desk.pages.charts import axis_top, runs
+from zhenping_desk.pages.charts import axis_top, block, runs, spark_bars
 from zhenping_desk.pages.marking import in_brief, mark_evidence, mark_opinions, mark_review
 from zhenping_desk.pages.quoting import opinions_for
 from zhenping_store import Selection
@@ -82,6 +82,8 @@ _TEMPLATES.globals.update(
     query_of=query_of,
     behind=behind,
     runs=runs,
+    block=block,
+    spark_bars=spark_bars,
     brief=in_brief,
     opinions_for=opinions_for,
     mark_evidence=mark_evidence,

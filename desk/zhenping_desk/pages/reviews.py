@@ -34,7 +34,7 @@ def reviews(request: Request, desk: TheDesk, asked: Annotated[ReviewRequest, Que
     page = store.reviews.page(asked, asked.limit, asked.cursor, asked.sort, most)
     # What was typed as a product may be part of a name.
     search = product if product and not page.total else ""
-    products = store.products.page(shop, search, limit=_SUGGESTED_PRODUCTS).products
+    products = store.products.listed(shop, search, limit=_SUGGESTED_PRODUCTS)
     return show(
         request,
         "reviews.html",

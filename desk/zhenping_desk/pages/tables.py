@@ -6,14 +6,12 @@ from zhenping_desk.findings import Finding, Findings, findings_of
 from zhenping_desk.findings.periods import period_to_compare, today
 from zhenping_desk.pages.quoting import Quote, quote_for
 from zhenping_store import Selection, Store
-from zhenping_store.figures import Trend
-from zhenping_store.mentions import Mentioned
+from zhenping_store.mentions import NameCount
 from zhenping_store.products import Product
 from zhenping_store.spikes import Spike
+from zhenping_store.trends import Trend
 
 THEMES_OF_A_PRODUCT = 3
-# Enough for the few bars of a row, and quick for a best seller too.
-_TREND_REVIEWS = 1500
 
 
 class Changes(NamedTuple):
@@ -27,7 +25,7 @@ class ProductRow(NamedTuple):
     product: Product
     selection: Selection
     trend: Trend
-    themes: list[Mentioned]
+    themes: list[NameCount]
 
 
 def comparison_of(store: Store, found: Findings) -> Findings | None:
@@ -35,7 +33,7 @@ def comparison_of(store: Store, found: Findings) -> Findings | None:
     if found.before:
         return found
     period = period_to_compare(store, found.selection)
-    return findings_of(store, period, with_products=0) if period else None
+    return findings_of(store, period, commonest=0) if period else None
 
 
 def changes_of(store: Store, found: Findings, worse: int, better: int) -> Changes | None:
@@ -59,14 +57,18 @@ def spike_rows(store: Store, spikes: list[Spike]) -> list[tuple[Spike, str | Non
 
 
 def product_rows(store: Store, selection: Selection, products: list[Product]) -> list[ProductRow]:
-    rows = []
-    for product in products:
-        own = selection.but(product_id=product.product_id, shop_id=product.shop_id)
-        themes = store.mentions.counts("theme", own)[:THEMES_OF_A_PRODUCT]
-        # A mistyped date in the future is no part of a trend.
-        latest = own.but(end=own.end or today(store))
-        if product.reviews > _TREND_REVIEWS:
-            latest = store.figures.latest(latest, _TREND_REVIEWS)
-        trend = store.figures.trend(latest, ("reviews", "complaining"))
-        rows.append(ProductRow(product, own, trend, themes))
-    return rows
+    keys = [(each.product_id, each.shop_id) for each in products]
+    if not keys:
+        return []
+    themes = store.mentions.commonest_of_products("theme", selection, keys)
+    # A mistyped date in the future is no part of a trend.
+    trends = store.figures.product_trends(selection.but(end=selection.end or today(store)), keys)
+    return [
+        ProductRow(
+            product,
+            selection.but(product_id=product.product_id, shop_id=product.shop_id),
+            trends[key],
+            themes[key][:THEMES_OF_A_PRODUCT],
+        )
+        for product, key in zip(products, keys, strict=True)
+    ]

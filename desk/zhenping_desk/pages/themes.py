@@ -34,7 +34,7 @@ class _One(View):
 def themes(request: Request, desk: TheDesk, view: Annotated[_Listed, Query()]) -> Response:
     store = desk.store
     selection = view.resolved(store, opens_on_all=False)
-    found = findings_of(store, selection, _WITH_PRODUCTS)
+    found = findings_of(store, selection, _WITH_PRODUCTS, all_trends=True)
     return show(
         request,
         "themes.html",
@@ -43,7 +43,7 @@ def themes(request: Request, desk: TheDesk, view: Annotated[_Listed, Query()]) -
         order=view.order,
         spikes=spike_rows(store, found.spikes),
         listed=sorted(found.themes, key=lambda each: -(getattr(each, view.order) or 0)),
-        praises=store.mentions.counts("praise", selection),
+        praises=store.mentions.commonest("praise", selection),
     )
 
 
@@ -54,11 +54,11 @@ def theme(request: Request, desk: TheDesk, view: Annotated[_One, Query()]) -> Re
     kind: Kind = "theme" if view.name else "topic"
     store = desk.store
     selection = view.resolved(store, opens_on_all=False)
-    found, own = findings_of(store, selection, 0), selection.but(**{kind: name})
+    found, own = findings_of(store, selection, 0, all_trends=True), selection.but(**{kind: name})
     compared = comparison_of(store, found)
     products = []
     for each in (
-        [] if view.product_id else store.mentions.products(kind, name, selection, _PRODUCTS)
+        [] if view.product_id else store.mentions.products(kind, [name], selection, _PRODUCTS)[name]
     ):
         whole = selection.but(product_id=each.product_id, shop_id=each.shop_id)
         products.append((each, whole, store.figures.total(whole)))

@@ -60,8 +60,7 @@ class OldAction(BaseModel):
 
 def adopt_alerts(database: Database, alerts: Sequence[Prepared]) -> int:
     """Each takes the place of its own verdict, unless the review has changed since."""
-    with database.writing() as connection:
-        database.dialect.exclude_others(connection)
+    with database.writing_alone() as connection:
         ids, among = [alert.key[1] for alert in alerts], database.dialect.among
         known = select(reviews.c.review_id, reviews.c.version, reviews.c.fake_positive)
         stored = {r[0]: r for r in connection.execute(known.where(among(reviews.c.review_id, ids)))}
@@ -77,8 +76,7 @@ def adopt_alerts(database: Database, alerts: Sequence[Prepared]) -> int:
 
 def adopt_actions(database: Database, history: Sequence[OldAction]) -> int:
     """Takes those of one review that took effect, in order. Returns how many were new."""
-    with database.writing() as connection:
-        database.dialect.exclude_others(connection)
+    with database.writing_alone() as connection:
         review_id = storable(history[0].review_id)
         case = _case_for(database, connection, review_id, history[0].alert)
         its = select(steps.c.action_id, steps.c.person).where(steps.c.case_number == case.number)
