@@ -9,7 +9,7 @@ Products and themes follow Zipf's law, 15% of the reviews complain, and a third 
 import argparse
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -26,11 +26,19 @@ from zhenping import Scorer
 from zhenping_cli.settings import Settings
 from zhenping_desk.app import build_app
 from zhenping_desk.desk import Desk
+from zhenping_desk.server import collect_seldom
 from zhenping_files import read_reviews
 from zhenping_schemas.complaints import TOPICS
-from zhenping_store import Selection, Store
+from zhenping_schemas.versions import Source
+from zhenping_store import Selection, Store, rollups
+from zhenping_store.cases import raising
+from zhenping_store.columns import milliseconds
+from zhenping_store.intake import append
+from zhenping_store.rows import prepare
 
 PRODUCTS, THEMES, DAYS, BATCH, TEXTS = 100_000, 150, 730, 4000, 10_000
+# On PostgreSQL, only so many of the latest reviews take the slower way of the sink.
+LAST = 100_000
 MONTH = f"from={datetime.now(UTC) - timedelta(30):%Y-%m-%d}"
 FILTERS = [
     *("", MONTH, "product_id=p0", "rating=1", "level=urgent&shop_id=s1", "q=o777", "theme=t0"),
@@ -101,9 +109,35 @@ def cpu_seconds(store: Store) -> Callable[[], float]:
     return lambda: time.process_time() + int(spent.read_text().split()[0]) / 1e9
 
 
+def load_in_bulk(store: Store, batches: Iterable[list[dict[str, Any]]]) -> None:
+    """The sink's own rows, but PostgreSQL's large indexes and the roll-ups are built once."""
+    database, zone, now = store.database, store.settings.time_zone, store.database.now()
+    sources = (Source("bulk", 0, offset, 0) for offset in range(2**62))
+    with database.writing_alone() as connection:
+        run = connection.exec_driver_sql
+        large = "tablename IN ('reviews', 'mentions') AND NOT indexname ~ '_pkey$'"
+        indexes = run(f"SELECT indexname, indexdef FROM pg_indexes WHERE {large}").all()
+        for name, _ in indexes:
+            run(f"DROP INDEX {name}")
+        for batch in batches:
+            rows = [prepare(verdict, next(sources), zone) for verdict in batch]
+            append(database, connection, rows, milliseconds(now))
+            raising.follow(database, connection, [row for row in rows if row.alerts], now)
+        run("SET LOCAL maintenance_work_mem = '2GB'; SET LOCAL work_mem = '1GB'")
+        for _, definition in indexes:
+            run(definition)
+        run("ANALYZE")
+        rollups.rebuild(connection, database.dialect)
+        run("ANALYZE")
+
+
 def fill(store: Store, file: Path, count: int) -> None:
     clock, add, own, whole = cpu_seconds(store), store.importing().add, 0.0, 0.0
-    for batch in made_up(file, count):
+    batches = made_up(file, count)
+    if store.settings.database().drivername != "sqlite" and count > 2 * LAST:
+        load_in_bulk(store, islice(batches, skipped := (count - LAST) // BATCH))
+        count -= skipped * BATCH
+    for batch in batches:
         began, began_here = clock(), time.process_time()
         add(batch)
         whole, own = whole + clock() - began, own + time.process_time() - began_here
@@ -123,6 +157,7 @@ def fill(store: Store, file: Path, count: int) -> None:
 def measure(store: Store, settings: Settings, paths: list[str]) -> None:
     clock = cpu_seconds(store)
     with TestClient(build_app(Desk(settings, store, None)), "http://localhost") as client:
+        collect_seldom()
         for path in paths:
             # The first answer also compiles templates and queries.
             _, took = (_timed(clock, partial(client.get, path)) for _ in range(2))

@@ -78,7 +78,9 @@ class Intake:
                 connection.execute(deletions.delete().where(key_is))
         kept = [review for review in taken if review.cells]
         deleted = [review for review in taken if not review.cells]
-        self._insert(connection, kept, milliseconds(now))
+        if kept:
+            ids = append(database, connection, kept, milliseconds(now))
+            roll_up(connection, database.dialect, ids, 1)
         # Cases before labels, as a step locks them, or the two could wait for each other.
         raised = raising.follow(database, connection, taken, now)
         self._note_deletions(connection, deleted, milliseconds(now))
@@ -109,21 +111,6 @@ class Intake:
                 for table in cases, labels:
                     its = table.c.review_id == review_id, table.c.shop_id == ""
                     connection.execute(table.update().where(*its), {"shop_id": shop})
-
-    def _insert(self, connection: Connection, kept: Sequence[Prepared], arrived: int) -> None:
-        if not kept:
-            return
-        dialect = self._database.dialect
-        ids = self._database.take_numbers(connection, "review", len(kept))
-        numbered = list(zip(ids, kept, strict=True))
-        rows = [
-            (n, encoded(r.version), arrived, *r.key, r.fingerprint, *r.cells) for n, r in numbered
-        ]
-        dialect.append(connection, reviews, rows)
-        dialect.append(connection, verdicts, [(n, r.body) for n, r in numbered])
-        dialect.append(connection, mentions, [(n, *m) for n, r in numbered for m in r.mentions])
-        dialect.index_words(connection, ((n, r.cells[-1]) for n, r in numbered))
-        roll_up(connection, dialect, ids, 1)
 
     def _note_deletions(
         self, connection: Connection, deleted: Sequence[Prepared], arrived: int
@@ -163,6 +150,20 @@ def _with_shops(batch: Sequence[Prepared], stored: Mapping[Key, Stored]) -> Iter
         if not review.cells and not review.key[0] and len(only := shops[review.key[1]]) == 1:
             review = review._replace(key=(min(only), review.key[1]))
         yield review
+
+
+def append(
+    database: Database, connection: Connection, kept: Sequence[Prepared], arrived: int
+) -> range:
+    """Writes reviews that the store lacks, and returns the ids that are yet to be rolled up."""
+    dialect, ids = database.dialect, database.take_numbers(connection, "review", len(kept))
+    numbered = list(zip(ids, kept, strict=True))
+    rows = [(n, encoded(r.version), arrived, *r.key, r.fingerprint, *r.cells) for n, r in numbered]
+    dialect.append(connection, reviews, rows)
+    dialect.append(connection, verdicts, [(n, r.body) for n, r in numbered])
+    dialect.append(connection, mentions, [(n, *m) for n, r in numbered for m in r.mentions])
+    dialect.index_words(connection, ((n, r.cells[-1]) for n, r in numbered))
+    return ids
 
 
 def remove(database: Database, connection: Connection, ids: Sequence[int]) -> None:
