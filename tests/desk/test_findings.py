@@ -24,6 +24,13 @@ def saying(theme, day, count, **fields):
     ]
 
 
+def test_a_rise_that_began_in_the_period_before_dates_from_the_first_day(store):
+    said = [each for day in range(1, 15) for each in praise(day, 20)]
+    store.add(said + [each for day in range(7, 15) for each in saying("漏水", day, 5)])
+    [leak] = findings_of(store, may(8, 14)).changes
+    assert (leak.movement, leak.since) == ("rising", date(2026, 5, 8))
+
+
 def test_a_week_against_the_one_before(store):
     said = [each for day in range(1, 15) for each in praise(day, 20)]
     said += saying("漏水", 2, 1) + saying("漏水", 12, 8, product_id="kettle", rating=1)

@@ -114,7 +114,9 @@ def _find_trends(store: Store, found: Findings, of_one_kind: list[Finding]) -> N
         if each.movement in ("new", "rising"):
             series = list(map(_share, each.trend, (period.reviews for period in periods)))
             at = onset([share.part for share in series], [share.whole for share in series])
-            each.since = None if at is None else periods[at].start
+            # The trend also covers the period before, and a week or month may straddle the two.
+            first = found.selection.start or date.min
+            each.since = None if at is None else max(periods[at].start, first)
 
 
 def _find_products(store: Store, found: Findings, findings: list[Finding]) -> None:
