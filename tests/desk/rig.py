@@ -36,7 +36,7 @@ class Rig(ExitStack):
         return replica.enter_context(client)
 
     def send(self, *said):
-        self.store.add(said)
+        verdicts.stream(self.store, *said)
 
 
 def ids(client, **filters):

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from tests.store.verdicts import complaint, deletion, verdict
+from tests.store.verdicts import complaint, deletion, stream, verdict
 from zhenping_store import CaseSelection, Label, StepRefused
 from zhenping_store.cases.case import UNFINISHED
 from zhenping_store.cases.queue import SeveralShops
@@ -22,7 +22,7 @@ def pass_time(store, **time):
 
 @pytest.fixture
 def number(store):
-    store.add([complaint("r1", order_id="o1")])
+    stream(store, complaint("r1", order_id="o1"))
     return store.cases.of_review("r1").number
 
 
@@ -32,6 +32,17 @@ def refusal(store, *step, **options):
     return refused.value.why
 
 
+def test_a_review_without_a_date_is_new_on_the_stream_and_the_last_backlog_in_a_file(store):
+    store.add([complaint("row"), complaint("followed", follow_up="还漏"), complaint("edited")])
+    store.add([complaint("2019", created_at=ago(days=2500)), complaint("edited", follow_up="还漏")])
+    stream(store, complaint("record"))
+    listed = store.cases.page(WAITING, "call", 9).alerts
+    assert [(case.review_id, case.backlog) for case in listed] == [
+        *(("edited", False), ("record", False)),
+        *(("2019", True), ("row", True), ("followed", True)),
+    ]
+
+
 def test_the_call_list_is_urgent_first_then_by_age_and_the_backlog_last(store):
     store.add(
         [
@@ -39,7 +50,7 @@ def test_the_call_list_is_urgent_first_then_by_age_and_the_backlog_last(store):
             complaint("today", created_at=ago(hours=1)),
             complaint("last month", created_at=ago(days=30)),
             complaint("yesterday", created_at=ago(hours=30)),
-            complaint("fire", level="urgent"),
+            complaint("fire", level="urgent", created_at=ago(minutes=1)),
             verdict("fine"),
         ]
     )

@@ -1,8 +1,14 @@
 """Verdicts written out in full, so that no test of the store depends on the model."""
 
 from datetime import UTC, datetime
+from itertools import count
 
 from zhenping_schemas.complaints import ASPECT_OF
+from zhenping_schemas.versions import Source
+from zhenping_store.columns import milliseconds
+from zhenping_store.rows import prepare
+
+_OFFSETS = count()
 
 
 def verdict(review_id, text="很好用", **fields):
@@ -46,6 +52,14 @@ def no_text(review_id, **fields):
 
 def deletion(review_id, **fields):
     return no_text(review_id, flags=["deleted"], **fields) | {"text": None}
+
+
+def stream(store, *verdicts):
+    """Stores them as the sink would. `store.add` takes them for a file's rows."""
+    zone, now = store.settings.time_zone, milliseconds(datetime.now(UTC))
+    sources = (Source("reviews", 0, offset, now) for offset in _OFFSETS)
+    store.intake.add([prepare(each, next(sources), zone) for each in verdicts])
+    store.spikes.refresh()
 
 
 def on(day, hour=4):

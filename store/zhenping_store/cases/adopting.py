@@ -136,7 +136,7 @@ def _catch_up(
     else:
         raising.expire(database, connection, [key], now)
         return
-    review = prepare(verdict, Source("", 0, 0, 0), database.settings.time_zone)
+    review = prepare(verdict, Source("stream", 0, 0, 0), database.settings.time_zone)
     raising.follow(database, connection, [review._replace(scored_at=scored_at)], now)
     # Whatever it raises again was announced at the time.
     change_case(connection, case, {"turn": case.turn})

@@ -9,7 +9,7 @@ import orjson
 from sqlalchemy import Connection, exists, select
 
 from zhenping_store.cases.history import CaseRow, change_case, record_step
-from zhenping_store.columns import aspect_bits, milliseconds
+from zhenping_store.columns import aspect_bits, milliseconds, time_of
 from zhenping_store.database import Database
 from zhenping_store.rows import Key, Prepared, is_before_shops, level_of, time_in
 from zhenping_store.tables import cases, steps
@@ -51,7 +51,8 @@ def follow(
         if not case:
             new.append((review, verdict))
         elif review.alerts:
-            again += _alerts_again(database, connection, case, verdict, review.scored_at or now)
+            at = review.scored_at or now
+            again += _alerts_again(database, connection, case, review, verdict, at)
         elif not _awaits_its_alert(verdict):
             _alerts_no_more(connection, case, verdict, now)
     if new:
@@ -59,7 +60,7 @@ def follow(
         rows = [
             new_case(review.key, turn)
             | _subject(verdict)
-            | _waiting(verdict, review.scored_at or now)
+            | _waiting(review, verdict, review.scored_at or now)
             # Release 0.1 has announced its own.
             | {"turn": 0 if is_before_shops(review.version) else turn}
             for turn, (review, verdict) in zip(turns, new, strict=True)
@@ -117,10 +118,14 @@ def _subject(verdict: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _waiting(verdict: Mapping[str, Any], now: datetime, edited: bool = False) -> dict[str, Any]:
+def _waiting(
+    review: Prepared, verdict: Mapping[str, Any], now: datetime, edited: bool = False
+) -> dict[str, Any]:
     """Its place is by the longest wait. In the backlog it is by the latest review."""
     updated = time_in(verdict.get("updated_at"))
-    written = min(now, updated or time_in(verdict["created_at"]) or now)
+    # The stream brings a review as it is written, but a file's row may be of any age.
+    if_undated = now if review.version.source.topic or edited else time_of(0)
+    written = min(now, updated or time_in(verdict["created_at"]) or if_undated)
     is_recent = now - written <= FRESH_REVIEW
     may_be_recent = (
         not updated and (edited or verdict.get("follow_up")) and now - written <= FRESH_FOLLOW_UP
@@ -138,13 +143,14 @@ def _alerts_again(
     database: Database,
     connection: Connection,
     case: CaseRow,
+    review: Prepared,
     verdict: Mapping[str, Any],
     now: datetime,
 ) -> bool:
     """A claim outlasts the buyer's changes. A decision holds only for the words that it saw."""
     changes = _subject(verdict)
     is_changed = changes["version"] != case.version
-    waiting = _waiting(verdict, now, edited=is_changed)
+    waiting = _waiting(review, verdict, now, edited=is_changed)
     reopens = case.status == "withdrawn" or (is_changed and bool(case.finished))
     wakes = is_changed and case.backlog and not waiting["backlog"]
     if reopens:
