@@ -11,10 +11,10 @@ from zhenping.opinions import Record
 from zhenping_cli.commands.training_setup import progress_bars
 from zhenping_cli.file_progress import FileProgress
 from zhenping_cli.settings import Settings
-from zhenping_desk.masking import masked
 from zhenping_files import FileError, ReviewFile
 from zhenping_files.file_scoring import distinct_verdicts
 from zhenping_store import Label, Selection, Store
+from zhenping_store.masking import masked
 from zhenping_training.labelling.answers import GUIDE, Answer, Question
 from zhenping_training.labelling.chat import Chat, ChatError
 from zhenping_training.labelling.labeller import Labeller

@@ -6,11 +6,11 @@ import typer
 
 from zhenping_cli.labels import whole_text
 from zhenping_cli.settings import Settings
-from zhenping_desk.masking import masked
 from zhenping_files.inert import inert_text
 from zhenping_files.spreadsheet import csv_header, csv_rows
 from zhenping_store import Store
 from zhenping_store.labels import LabelSource
+from zhenping_store.masking import masked
 from zhenping_training.data.labelled import LabelledReview, TrainingError
 from zhenping_training.evaluation.report import Section, print_section
 from zhenping_training.tuning.contest import Change, Contest

@@ -9,9 +9,10 @@ import orjson
 from fastapi.responses import StreamingResponse
 
 from zhenping_desk.escapes import unescaped
-from zhenping_desk.masking import masked, shown_case
+from zhenping_desk.masking import shown_case
 from zhenping_files.spreadsheet import csv_header, csv_rows
 from zhenping_store import Case, Label
+from zhenping_store.masking import masked
 
 Responses = dict[int | str, dict[str, Any]]
 CSV: Responses = {200: {"content": {"text/csv": {}}}}

@@ -14,7 +14,7 @@ from zhenping_store.errors import StoreUnavailable, WrongDatabase
 from zhenping_store.settings import StoreSettings
 from zhenping_store.tables import counters, facts
 
-VERSION = 2
+VERSION = 3
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "zhenping_version"
 

@@ -12,6 +12,7 @@ from zhenping_schemas import Level
 from zhenping_schemas.review import MAX_ID_CHARACTERS
 from zhenping_schemas.versions import Source, Version
 from zhenping_store.columns import ASPECT_BIT, milliseconds, storable
+from zhenping_store.masking import masked
 
 Key = tuple[str, str]
 """A shop id, or "", and a review id."""
@@ -72,17 +73,22 @@ def prepare(verdict: Mapping[str, Any], source: Source, zone: tzinfo) -> Prepare
         if theme := opinion.get("theme"):
             topics[kind, theme[:MAX_ID_CHARACTERS]] = opinion.get("topic") or ""
 
-    words = get("text") or ""
-    if follow_up := get("follow_up"):
-        words = words + FOLLOW_UP_MARK + follow_up
     place = shop, product, written, day, rating
     cells = (
         *(product, written, day, rating, deserved, sentiment, level_of(verdict) or ""),
         *(int("fake_positive" in flags), praised, faulted),
-        *(get("order_id"), get("variant"), get("product_name"), words.lower()),
+        *(get("order_id"), get("variant"), get("product_name"), words_of(verdict)),
     )
     mentions = tuple([(*said, topic, *place) for said, topic in topics.items()])
     return Prepared(key, version, body, fingerprint, bool(get("alert")), cells, mentions)
+
+
+def words_of(verdict: Mapping[str, Any]) -> str:
+    """What a search reads. It is masked, or anyone could confirm a phone number with one."""
+    words = masked(verdict.get("text") or "")
+    if follow_up := verdict.get("follow_up"):
+        words = words + FOLLOW_UP_MARK + masked(follow_up)
+    return words.lower()
 
 
 def level_of(verdict: Mapping[str, Any]) -> Level | None:

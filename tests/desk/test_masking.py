@@ -1,7 +1,8 @@
 import pytest
 
 from tests.desk.rig import act, complaint
-from zhenping_desk.masking import masked, masked_cell
+from zhenping_desk.masking import masked_cell
+from zhenping_store.masking import masked
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,16 @@ def test_the_list_and_its_export_hold_the_same_reviews(desk, query, expected):
     assert [row["review_id"] for row in rows] == expected
 
 
+def test_a_search_confirms_nothing_that_is_masked(database_url, rig):
+    rig.send(verdict("r1", "漏水，打13812345678", follow_up="我叫王小明，住在幸福路12号"))
+    desk = rig.open()
+    found = {
+        words: desk.get("/api/reviews", params={"q": words}).json()["total"]
+        for words in ("漏水", "打138", "13812345678", "1381", "5", "王小明", "王", "幸福路")
+    }
+    assert {words for words, total in found.items() if total} == {"漏水", "打138"}
+
+
 def test_a_cursor_leads_on_and_a_count_may_stop_early(desk):
     first = desk.get("/api/reviews?limit=2").json()
     rest = desk.get("/api/reviews", params={"cursor": first["cursor"]}).json()

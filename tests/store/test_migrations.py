@@ -55,6 +55,20 @@ def test_format_1_opens_with_its_figures_cases_and_search(earlier, database_url)
         check(store, [new, *reviews[1::2]], chance, 10)
 
 
+def test_the_search_of_format_1_forgets_what_is_masked(earlier, database_url, monkeypatch):
+    with monkeypatch.context() as as_it_was:
+        as_it_was.setattr("zhenping_store.rows.masked", str)
+        earlier.add([complaint("r1", "漏水，打13812345678"), complaint("r2", "漏了5次")])
+    assert earlier.reviews.page(Selection(q="5")).total == 2
+    copy_as_format_1(earlier, database_url)
+
+    with Store(StoreSettings(database_url=database_url)) as store:
+        totals = [store.reviews.page(Selection(q=q)).total for q in ("1381", "5", "漏水", "漏")]
+        assert totals == [0, 1, 1, 2]
+        store.add([deletion("r1")])
+        assert store.reviews.page(Selection(q="漏")).total == 1
+
+
 def test_a_backup_before_an_upgrade_keeps_the_earlier_format(earlier, tmp_path):
     earlier.add([complaint("r1")])
     copy_as_format_1(earlier, url := f"sqlite:///{tmp_path}/live.db")

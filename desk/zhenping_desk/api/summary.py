@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 from zhenping.rules import Record
 from zhenping_desk.findings.phrases import phrase_of
 from zhenping_desk.findings.picks import LONGEST_TEXT, best_reviews, pain_points, whole_text
-from zhenping_desk.masking import masked
 from zhenping_schemas import Aspect
 from zhenping_store import Selection, Store
 from zhenping_store.counts import Counts
 from zhenping_store.figures import AspectCounts, Stars
+from zhenping_store.masking import masked
 from zhenping_store.spikes import Spike
 from zhenping_store.trends import Period, PeriodLength
 

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from zhenping.spans import CONJUNCTIONS
-from zhenping_desk.masking import masked
+from zhenping_store.masking import masked
 
 LONGEST_PHRASE = 12
 

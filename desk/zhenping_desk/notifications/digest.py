@@ -9,11 +9,11 @@ from urllib.parse import urljoin
 
 from zhenping.evidence import LATIN_LETTERS, LONGEST_WORD
 from zhenping_desk.escapes import unescaped, unescaped_verdict
-from zhenping_desk.masking import masked
 from zhenping_desk.notifications.harmless import inert
 from zhenping_desk.pages.rendering import Language, say, share
 from zhenping_schemas import Alert
 from zhenping_store import Case
+from zhenping_store.masking import masked
 from zhenping_store.spikes import Spike
 
 QUOTE_CHARACTERS = 60

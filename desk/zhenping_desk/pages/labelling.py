@@ -9,7 +9,6 @@ from fastapi.responses import RedirectResponse
 from zhenping_desk.access import Agent, SignedIn, require_agent
 from zhenping_desk.desk import TheDesk
 from zhenping_desk.escapes import unescaped
-from zhenping_desk.masking import masked
 from zhenping_desk.pages.rendering import link
 from zhenping_desk.pages.visits import OurPage, show
 from zhenping_desk.problems import Problem
@@ -17,6 +16,7 @@ from zhenping_schemas import Level, Topic, Verdict
 from zhenping_schemas.complaints import LEVELS, TOPICS
 from zhenping_store import Label, Store
 from zhenping_store.labels import LabelSource
+from zhenping_store.masking import masked
 
 # While someone reads a review, colleagues are given others.
 _READING_SECONDS = 300

@@ -26,13 +26,14 @@ from zhenping_desk.desk import Desk, TheDesk
 from zhenping_desk.escapes import unescaped
 from zhenping_desk.filters import FromAForm
 from zhenping_desk.loading import Loader, progress_of
-from zhenping_desk.masking import masked, masked_column
+from zhenping_desk.masking import masked_column
 from zhenping_desk.pages.visits import show
 from zhenping_desk.problems import Problem
 from zhenping_files import FileError, ReviewFile, UnclearColumns
 from zhenping_files.rows import Fields
 from zhenping_schemas.review import FIELD_NAMES
 from zhenping_schemas.times import DateOrder
+from zhenping_store.masking import masked
 
 PATH = "/upload"
 MEGABYTE = 1 << 20

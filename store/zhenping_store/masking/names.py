@@ -2,7 +2,7 @@
 
 import re
 
-from zhenping_desk.masking.addresses import starred
+from zhenping_store.masking.addresses import starred
 
 _SURNAME = (
     "(?:欧阳|司马|上官|诸葛|[王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯"

@@ -1,15 +1,16 @@
-"""Masks buyers' phone numbers, addresses and names. A text keeps its length, so spans hold."""
+"""Masks what the desk shows: verdicts, cases, notes and a shop's own columns."""
 
 import re
 from typing import Any
 
 from zhenping.evidence import alert_of
 from zhenping_desk.escapes import Judged, unescaped_verdict
-from zhenping_desk.masking.addresses import without_addresses
-from zhenping_desk.masking.names import without_names
-from zhenping_desk.masking.phones import without_phones
 from zhenping_schemas import Alert, Verdict
 from zhenping_store import Case
+from zhenping_store.masking import masked
+from zhenping_store.masking.addresses import without_addresses
+from zhenping_store.masking.names import without_names
+from zhenping_store.masking.phones import without_phones
 
 # A mobile number, or a landline with its area code apart. No order number looks like these.
 _PLAIN_PHONE = re.compile(
@@ -20,11 +21,6 @@ _PRIVATE_COLUMN = re.compile(
     r"|mobile|wechat|e-?mail|receiver|recipient|consignee|real_?name|^author$|(?<![a-z])tel(?![a-z])",
     re.IGNORECASE,
 )
-
-
-def masked(text: str) -> str:
-    """For a buyer's own words, in which any long number may be a way to reach them."""
-    return without_names(without_addresses(without_phones(text)))
 
 
 def masked_cell(value: Any) -> Any:
