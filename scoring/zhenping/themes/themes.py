@@ -20,8 +20,8 @@ REACH = 8
 _EARLIER = re.compile(
     f".*(?:{BREAK}|不错|可以|还行|满意|满分|喜欢|给力|一般|[很挺蛮常的都][好快棒差]|迅速|{CONJUNCTIONS})"
 )
-# A rule's own trust, and one more where the model found its topic in the review.
-_TRUSTED = 2
+# A rule's own trust, and one each where the model gave its topic to the review and to the opinion.
+_TRUSTED = 3
 
 Opinion = dict[str, Any]
 
@@ -118,10 +118,13 @@ class Themes:
                     if not rule:
                         continue
                 fields = self._shipped_fields[rule.theme.name]
-                trust = _TRUSTED if mood == PRAISE else rule.trust + (rule.theme.topic in topics)
-                if trust >= _TRUSTED:
+                if mood == PRAISE:
                     opinion.update(fields)
-                elif trust and fields:
+                    continue
+                backing = (rule.theme.topic in topics) + (rule.theme.topic == opinion["topic"])
+                if rule.trust + backing >= _TRUSTED:
+                    opinion.update(fields)
+                elif fields and (rule.trust or backing == 2):
                     doubtful.append((opinion, fields))
             if doubtful:
                 _settle(doubtful, record["opinions"])
