@@ -16,7 +16,7 @@ _MOST_P_NEGATIVE = 0.1
 _SHORT = 20
 # The least share of a text that is praise. A diary or a joke has less.
 _LEAST_PRAISE = 0.3
-_FOR_A_THEME, _MOST_THEMES, _FOR_A_STOCK_PHRASE = 20, 4, 20
+_FOR_A_THEME, _MOST_THEMES, _MOST_PRAISE, _FOR_A_BLEMISH = 20, 4, 60, 20
 
 _CONTACT = (
     r"(?:[\d零〇一二三四五六七八九幺][,.\-_]?){10}|(?!20[12])\d{8}",
@@ -35,9 +35,11 @@ _RESERVATION = (
     "希望|但愿|要是|如果|建议(?![大购入买])|改进|一般(?!的)|还行|还可以|还好|还算|凑合|将就|中规中矩",
     "有一?点|有些|稍|略|偏[大小]|(?<!没)(?<!没有)(?<!无)(?<!任何)(?<!什么)(?<!没啥)问题|毕竟|接受",
     "差评|退货|换货|降价|不知道?|不太|不是很|不算|不够|不如|没送|不送|一分钱|总体|总的来说|习惯就",
+    "不满意|不喜欢|没货|自付|没(?:有|什么|啥)(?:惊艳|惊喜|特别)|一点点|勉强|差不多|马马虎虎|普通(?![的话])",
 )
 _NOT_TRIED = (
     "还没|没有?开始|未[使试]?用|没用过|应该|看起来|待[观验测]|追[评加]|再来?评|试试|期待|暂时",
+    "补充点评|再[用看][用看]|用用看|后才[能知]|以后再|过[段几][时天]|明天|等[^，。,]{0,4}后|待续",
 )
 _OFF_THE_PAGE = (
     # Coarse or lewd
@@ -48,12 +50,21 @@ _OFF_THE_PAGE = (
 )
 _UNFIT = re.compile("|".join((*_CONTACT, *_FILLER, *_RESERVATION, *_NOT_TRIED, *_OFF_THE_PAGE)))
 # What a crawler or a censor left: markup, a written \n, stars for a word, a lost emoji.
-_DAMAGE = re.compile(r"&#?\w+;|</?\w|\\[nr]|\*|\?\?|\ufffd")
-# Said of any goods at all. Bought and pasted reviews are strings of these.
-_STOCK = re.compile(
-    "宝贝|好评|五星|点赞|卖家|店家|商家|老板|期望|购物|生意兴隆|物有所值|物美价廉|物超所值|值得|下次"
-    "|放心|犹豫|描述|想象|收到|发货|给力|一如既往|推荐|回购|高端大气|赶紧|感谢|谢谢|物流|快递|客服"
+# A real question is no praise either.
+_DAMAGE = re.compile(r"&#?\w+;|</?\w|\\[nr]|[*?？\ufffd]")
+# One theme may be a chance word, as 正宗 is in a joke. Then the praise must be plain.
+_PLAIN_PRAISE = re.compile("[好赞棒值]|不错|满意|喜欢|给力|完美|漂亮|舒[服适]|[很超]级?[清新流快]")
+_BLEMISHES = (
+    # Said of any goods at all. Bought and pasted reviews are strings of these.
+    "宝贝|好评|五星|点赞|卖家|店家|商家|老板|期望|购物|生意兴隆|物有所值|物美价廉|物超所值|值得|下次",
+    "放心|犹豫|描述|想象|收到|发货|给力|一如既往|推荐|回购|高端大气|赶紧|感谢|谢谢|物流|快递|客服",
+    # The labels of a shop's form, run into their answers
+    "(?:外形外观|外观外形|屏幕音效|其他特色|尺[码寸]大小|噪音大小|透气性能|[舒柔][适软]程度|操作方式"
+    "|使用续航|安装同步|功能效果|适合肤质|泡沫数量|产品包装|控油保湿|使用感受)(?!:)",
 )
+_BLEMISH = re.compile("|".join(_BLEMISHES))
+# Hard to read: a long run with no punctuation, or a phrase said twice.
+_RUN_ON, _SAID_TWICE = re.compile(r"\w{30}"), re.compile(r"(\w{4}).*?\1")
 
 
 def pick_rank(verdict: Mapping[str, Any]) -> int:
@@ -72,9 +83,10 @@ def pick_rank(verdict: Mapping[str, Any]) -> int:
     praise = [each for each in opinions if each.get("source", "text") == "text"]
     of_product = {each.get("theme") for each in praise if each["aspect"] == "product"}
     themes = len(of_product - {None})
+    praising = sum(len(each["words"]) for each in praise)
     if (
         not (themes or (of_product and len(text) <= _SHORT))
-        or sum(len(each["words"]) for each in praise) < _LEAST_PRAISE * len(text)
+        or praising < _LEAST_PRAISE * len(text)
         or _DAMAGE.search(text)
     ):
         return 0
@@ -82,6 +94,10 @@ def pick_rank(verdict: Mapping[str, Any]) -> int:
     distinct = len(set(filter(str.isalnum, own)))
     if distinct < _FEWEST_CHARACTERS or _UNFIT.search(own) or _UNFIT.search(added):
         return 0
-    stock = len(_STOCK.findall(own))
-    says = min(distinct, 80) + _FOR_A_THEME * min(themes, _MOST_THEMES)
-    return max(1, 500 + says - _FOR_A_STOCK_PHRASE * stock)
+    if themes < 2 and not _PLAIN_PRAISE.search(own):
+        return 0
+    says = min(praising, _MOST_PRAISE) + _FOR_A_THEME * min(themes, _MOST_THEMES)
+    # What the model did not read as praise is where a missed fault or a stray remark would be.
+    aside = max(0, sum(map(str.isalnum, own)) - praising)
+    blemishes = sum(len(each.findall(own)) for each in (_BLEMISH, _RUN_ON, _SAID_TWICE))
+    return max(1, 500 + says - aside - _FOR_A_BLEMISH * blemishes)

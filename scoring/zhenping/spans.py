@@ -42,19 +42,22 @@ _SUBJECTS = """
 小哥 师傅 态度 手感 质感 颜色 系统 像素 时间 发货 面料 舒适度 手机 电脑 京东 苏宁 淘宝 华为
 小米 苹果
 """
-_BETWEEN, _GOES_BACK, _GOES_ON, _SUBJECT = -2, -1, 1, 2
+# What a buyer hopes for is not praise: 希望好用.
+_HOPES = "希望 但愿"
+_BETWEEN, _GOES_BACK, _GOES_ON, _SUBJECT, _HOPE = -2, -1, 1, 2, 3
 # An opinion takes in the rest of its statement on either side, if that is so few characters.
 _REST = 4
 
 
 def endings(vocabulary: Sequence[str]) -> Ints:
-    """For each word, what it means for an opinion to end there."""
+    """For each word, what it means at the edge of an opinion."""
     marks = [word for word in vocabulary if len(word) == 1 and category(word) == "Po"]
     lists = {
         _BETWEEN: [*CONJUNCTIONS.split("|"), *marks],
         _GOES_BACK: _STRAY.split(),
         _GOES_ON: _UNFINISHED.split(),
         _SUBJECT: _SUBJECTS.split(),
+        _HOPE: _HOPES.split(),
     }
     roles = {word: role for role, words in lists.items() for word in words}
     return np.array([roles.get(word, 0) for word in vocabulary], np.int8)
@@ -114,7 +117,10 @@ def finished(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
 
 
 def widened(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
-    """The same opinions, as whole statements where little was missing: 对得起 and 这个价."""
+    """The same opinions, as whole statements where little was missing: 对得起 and 这个价.
+
+    Praise that then begins with a hope is left out.
+    """
     if not len(opinions):
         return opinions
     first, last = opinions[:, 0], opinions[:, 1]
@@ -129,7 +135,8 @@ def widened(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
     leads[1:] &= start[1:] > last[:-1]
     trails[:-1] &= end[:-1] < first[1:]
     first[leads], last[trails] = start[leads], end[trails]
-    return opinions
+    is_hope = (roles[tokens.ids[first]] == _HOPE) & (opinions[:, 2] != NEGATIVE_AT)
+    return opinions.compress(~is_hope, axis=0)
 
 
 def tagged_opinions(tags: Floats, indices: Ints, padding: int) -> Ints:

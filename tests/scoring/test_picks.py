@@ -17,6 +17,7 @@ def rank(marked, follow_up=None, **changes):
 def test_praise_of_more_things_ranks_higher_and_short_praise_is_still_a_pick():
     assert rank(f"{GOOD}，[拍照很清楚]") > rank(GOOD) > rank("[非常好用]") > 0
     assert rank(GOOD) > rank(f"宝贝收到，好评，{GOOD}") > 0
+    assert rank(f"屏幕音效：{GOOD}") > rank(f"屏幕音效{GOOD}") > 0
     assert rank(f"{GOOD}，没有任何问题", rating=None) > 0
 
 
@@ -26,6 +27,9 @@ def test_praise_of_more_things_ranks_higher_and_short_praise_is_still_a_pick():
         f"{GOOD}。下面谈谈缺点",
         f"{GOOD}，就是有點沉",
         f"{GOOD}，还没开始用",
+        f"{GOOD}，过几天再看",
+        f"{GOOD}，是新款吗？",
+        "[这是正宗的]冷笑话",
         f"{GOOD}，真他妈爽",
         f"{GOOD}，床上也能用，你懂的",
         f"{GOOD}，比淘宝的强",

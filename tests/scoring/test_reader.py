@@ -95,6 +95,13 @@ def test_an_opinion_takes_in_the_short_rest_of_its_own_statement(read, text, ins
     assert found == [(each, "negative") for each in expected]
 
 
+@pytest.mark.parametrize(("channel", "expected"), [(PRAISE, []), (PROBLEM, ["希望猫狗鱼"])])
+def test_a_hope_is_no_praise_but_may_name_a_problem(read, channel, expected):
+    text, level = "希望猫狗鱼", 5 if channel == PROBLEM else -5
+    readings = read((level, -5, -5), {channel: [-9, 3, 3, 3]}, text)
+    assert [found for found, _ in words(readings, text)] == expected
+
+
 def test_a_review_above_level_none_shows_its_likeliest_problem(read):
     marks = {PROBLEM: [-9, -9, -3, -3.5], PRAISE: [3, 3, 3, -4]}
     assert words(read(marks=marks)) == [("猫狗", "positive"), ("鱼鸟", "negative")]
