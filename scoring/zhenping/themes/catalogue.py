@@ -22,6 +22,8 @@ class Theme:
     topic: Topic
     # It says that something is wrong, but not what.
     vague: bool = False
+    # A missing gift is a mismatch, but one that came is part of a good price.
+    topic_of_praise: Topic | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,8 @@ def catalogue() -> Catalogue:
     data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     themes, rules = {}, []
     for name, entry in data["themes"].items():
-        themes[name] = theme = Theme(name, entry["en"], entry["topic"], entry.get("vague", False))
+        optional = {key: entry[key] for key in ("vague", "topic_of_praise") if key in entry}
+        themes[name] = theme = Theme(name, entry["en"], entry["topic"], **optional)
         for tier in _TIERS:
             rules += [_rule(line, theme, tier, data) for line in entry.get(tier, ())]
     goods = {word: kind for kind, words in data["goods"].items() for word in words.split()}

@@ -24,6 +24,7 @@ _EARLIER = re.compile(
 _TRUSTED = 3
 
 Opinion = dict[str, Any]
+Fields = dict[str, str]
 
 
 class Themes:
@@ -46,14 +47,11 @@ class Themes:
                 themes.pop(old, None)
                 successors[old] = name
             english = entry.en or (known.english if known else name)
-            themes[name] = Theme(name, english, topic, known is not None and known.vague)
+            of_praise = known.topic_of_praise if known and not entry.topic else None
+            themes[name] = Theme(name, english, topic, known is not None and known.vague, of_praise)
         self.by_name = themes
-        # What each theme sets in an opinion. A shipped one may have been replaced, or removed.
-        self._own_fields = fields = {
-            name: {"theme": name, "topic": theme.topic, "aspect": ASPECT_OF[theme.topic]}
-            for name, theme in themes.items()
-        }
-        self._shipped_fields = {old: fields.get(successors.get(old, old), {}) for old in shipped}
+        self._fields = {name: _fields(theme) for name, theme in themes.items()}
+        self._in_place_of = {old: _fields(themes.get(successors.get(old, old))) for old in shipped}
         entries = file.themes.items()
         self._own = {word: name for name, entry in entries for word in entry.words}
         self._own_words = Words(self._own)
@@ -109,7 +107,7 @@ class Themes:
                         reach = max(start - REACH, taken if taken < start else 0)
                         subject = subject_in(review[reach:start])
                     if has_own and (name := self._own_theme(words, subject)):
-                        opinion.update(self._own_fields[name])
+                        opinion.update(self._fields[name][mood == PRAISE])
                         continue
                     if subject and (wider := best(subject + words, mood, review, goods)):
                         fits = mood == PRAISE or wider.theme.topic in topics
@@ -117,7 +115,7 @@ class Themes:
                             rule = wider
                     if not rule:
                         continue
-                fields = self._shipped_fields[rule.theme.name]
+                fields = self._in_place_of[rule.theme.name][mood == PRAISE]
                 if mood == PRAISE:
                     opinion.update(fields)
                     continue
@@ -137,7 +135,15 @@ class Themes:
         return self._examples.theme_of(clause) if self._examples else None
 
 
-def _settle(doubtful: list[tuple[Opinion, dict[str, str]]], opinions: list[Opinion]) -> None:
+def _fields(theme: Theme | None) -> list[Fields]:
+    """What a theme sets in a complaint, and in praise. One that was removed sets nothing."""
+    if theme is None:
+        return [{}, {}]
+    topics = theme.topic, theme.topic_of_praise or theme.topic
+    return [{"theme": theme.name, "topic": topic, "aspect": ASPECT_OF[topic]} for topic in topics]
+
+
+def _settle(doubtful: list[tuple[Opinion, Fields]], opinions: list[Opinion]) -> None:
     """Beside a surer complaint, a doubtful one is mostly the same thing said again."""
     named = {each["theme"] for each in opinions if each["sentiment"] == "negative"} - {None}
     for opinion, fields in doubtful:

@@ -58,6 +58,13 @@ def test_praise_gets_themes_and_the_same_words_can_mean_another():
     assert themes_in(THEMES, marked, sentiment="positive") == ["音质", "配送速度", None]
 
 
+def test_a_gift_that_came_is_part_of_the_price_and_one_that_did_not_is_a_mismatch():
+    verdicts = [record("[赠品很多]", sentiment="positive"), record("[没有赠品]", "mismatch")]
+    THEMES.assign(verdicts)
+    found = [(each["theme"], each["topic"]) for v in verdicts for each in v["opinions"]]
+    assert found == [("赠品", "price"), ("赠品", "mismatch")]
+
+
 def test_a_theme_sets_the_topic_and_aspect_and_no_theme_leaves_them():
     verdict = record("[安装费太贵]，[真是无语]", "price")
     THEMES.assign([verdict])
@@ -83,7 +90,8 @@ def test_a_subject_is_sought_only_in_the_opinions_own_statement(marked, themes):
 
 
 def test_a_follow_up_has_its_own_spans_and_the_products_name_tells_the_goods():
-    found = themes_in(THEMES, "[信号差]", follow_up="[太费电]", product_name="某牌 1.5匹 空调")
+    fields = {"follow_up": "[太费电]", "product_name": "某牌 1.5匹 空调"}
+    found = themes_in(THEMES, "[信号差]", "performance", **fields)
     assert found == ["信号", "耗电"]
 
 
@@ -106,7 +114,7 @@ def test_the_category_tells_the_goods_unless_the_product_has_a_name():
     ],
 )
 def test_a_doubtful_theme_needs_the_models_topic_or_no_surer_theme(marked, topics, themes):
-    assert themes_in(THEMES, marked, topics=topics) == themes
+    assert themes_in(THEMES, marked, topics[-1], topics=topics) == themes
 
 
 @pytest.mark.parametrize(

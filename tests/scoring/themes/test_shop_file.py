@@ -27,7 +27,7 @@ def test_a_scorer_gives_the_shops_theme_and_a_watch_word_is_urgent(tmp_path):
 
 def test_a_shops_word_wins_over_the_catalogue_in_the_opinion_or_as_its_subject(shop):
     marked = "[遙控的电池不耐用]，遥控器[声音大]，[电池不耐用]，遥控不错就是[噪音大]"
-    assert themes_in(shop(REMOTE), marked) == ["遥控器", "遥控器", "续航", "噪音"]
+    assert themes_in(shop(REMOTE), marked, "performance") == ["遥控器", "遥控器", "续航", "噪音"]
 
 
 def test_the_longest_of_a_shops_words_wins_and_a_latin_one_is_whole(shop):
@@ -53,6 +53,7 @@ def test_themes_are_renamed_merged_removed_and_extended(shop):
         themes."发热" = {remove = true}
         themes."噪音" = {words = ["像飞机"], topic = "defect"}""")
     verdict = record("[掉电快]，[安装费贵]，[没人安装]，[烫手]，[像飞机起飞]，[噪音大]")
+    verdict["topics"] = ["performance", "installation"]
     themes.assign([verdict])
     assert [(each["theme"], each["topic"]) for each in verdict["opinions"]] == [
         ("电池", "performance"),

@@ -54,6 +54,15 @@ def test_goods_that_no_list_holds_are_told_by_their_title_or_by_how_buyers_speak
     assert proposed(repeated(*complaints, "这款帐篷不错")) & {"帐篷", "拉杆"} == {"拉杆"}
 
 
+def test_a_noun_that_only_says_where_is_proposed_by_its_faults():
+    verdicts = repeated("[车厢太暗]", "[车厢很暗]", "[车厢太旧]", times=20)
+    proposals = surveyed(verdicts).proposals(10)
+    assert [(each.name, each.words) for each in proposals] == [
+        ("车厢暗", ["车厢太暗", "车厢很暗"]),
+        ("车厢旧", ["车厢太旧"]),
+    ]
+
+
 def test_nothing_rare_or_removed_is_proposed(shop):
     verdicts = repeated("[内胆坏了]", times=2) + repeated("[电池差]")
     assert surveyed(verdicts, shop('themes."续航".remove = true')).proposals(10) == []
