@@ -19,6 +19,10 @@ from zhenping.themes.survey import Survey
 NO_FAULT, NO_THEME = "x", "-"
 # Its reviews are about many goods, so it has no top five.
 MIXED = "remarks"
+# The labels were written before any proposal. These are their names for the same things.
+LABELLED_AS = {"脏": "卫生", "房间小": "大小", "前台": "服务态度"} | dict.fromkeys(
+    ("旧", "房间旧", "卫生间", "窗户", "大堂", "地毯", "电梯"), "设施"
+)
 
 
 def read_labels() -> dict[str, set[str]]:
@@ -121,6 +125,8 @@ def main() -> None:
     train = rows(arguments.data, "shopping", "train")
     own = [row["text"] for row in train if row["category"] == KEPT_OUT]
     accepted = faults(with_proposals(scorer, arguments.model, own), texts[KEPT_OUT])
+    accepted = [[theme and LABELLED_AS.get(theme, theme) for theme in own] for own in accepted]
+    accuracy(f"{KEPT_OUT}, with proposals", accepted, labels[KEPT_OUT])
     top_five(f"{KEPT_OUT}, with proposals", accepted, labels[KEPT_OUT])
     shuffled = sorted((row["text"] for row in train), key=digest)
     added_time(scorer, shuffled[:20_000], 500)

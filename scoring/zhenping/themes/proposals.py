@@ -18,10 +18,10 @@ _NOUN_TAGS = frozenset({"n", "vn"})
 # The dictionary calls 极差 and 不平 nouns.
 _THING = re.compile("(?:(?![不没太很极差好])[一-鿿]){2,6}")
 # Buyers point at goods and brands, and buy or swear off them: 这款猫粮, 再也不买格力, 格力的东西.
-# They seldom speak so of a part or a quality.
+# They go to places: 离机场. They seldom speak so of a part or a quality.
 _NAMING = (
     "(?:这[个款家种台部次]?|那家|该|此|[买购订选][的了过]?|支持|相信|信赖|选择|抵制){0}"
-    "|{0}(?:牌|品牌|的东西|的产品|产品|旗舰店|官方)"
+    "|{0}(?:牌|品牌|的东西|的产品|产品|旗舰店|官方)|[离去]{0}"
 )
 _MOST_NAMING = 0.06
 # A noun in this many complaints, and this share of them, is too broad for one theme.
@@ -31,6 +31,8 @@ _FAULT = re.compile(
     "[也都还又就很太较好真挺偏略稍巨超特极有点些比非常别实在陈破老狭窄]{0,4}?"
     "(?P<fault>[旧小脏潮暗冷热吵臭硬软薄厚松紧重慢少短窄])"
 )
+# These say what is wrong whatever they are said of. The character before tells 很旧 from 依旧.
+_PLAIN_FAULT = re.compile("[很太较点些常别真好又陈破老肮昏阴][旧脏潮暗]")
 _MOST_WORDS = 12
 
 
@@ -76,9 +78,10 @@ def propose(
         if _is_a_new_thing(noun, reviews, named):
             for thing in _things(noun, wordings, len(complaints), fewest):
                 _add(thing, things)
+    things += _plain_faults(complaints)
     proposals: list[Proposal] = []
     explained: set[int] = set()
-    for thing in sorted(things, key=lambda thing: -len(thing.held_by)):
+    for thing in sorted(things, key=lambda thing: (-len(thing.held_by), thing.name)):
         if len(own := sorted(thing.held_by - explained)) >= fewest:
             explained.update(own)
             proposals.append(_proposal(thing, [complaints[index] for index in own]))
@@ -110,11 +113,21 @@ def _things(noun: str, rests: dict[int, str], complaints: int, fewest: float) ->
             yield _Thing(noun + fault, words, set(own), Counter())
 
 
+def _plain_faults(complaints: Sequence[Complaint]) -> Iterator[_Thing]:
+    said: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for index, complaint in enumerate(complaints):
+        for word in _PLAIN_FAULT.findall(complaint.words):
+            said[word[-1]][index] = word
+    for fault, own in said.items():
+        words = [word for word, _ in Counter(own.values()).most_common(_MOST_WORDS)]
+        yield _Thing(fault, words, set(own), Counter())
+
+
 def _add(new: _Thing, things: list[_Thing]) -> None:
-    """A noun joins one that is part of it, or that shares a character and its commonest fault."""
+    """A noun joins one that is part of it, or that starts alike and has its commonest fault."""
     for thing in things:
         is_inside = any(word in new.name for word in thing.words)
-        if is_inside or (set(thing.name) & set(new.name) and _alike(thing.faults, new.faults)):
+        if is_inside or (thing.name[0] == new.name[0] and _alike(thing.faults, new.faults)):
             thing.words += [] if is_inside else new.words
             thing.held_by |= new.held_by
             return

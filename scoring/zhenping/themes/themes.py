@@ -120,6 +120,8 @@ class Themes:
                     opinion.update(fields)
                     continue
                 backing = (rule.theme.topic in topics) + (rule.theme.topic == opinion["topic"])
+                # A model that does not know the goods speaks against no theme.
+                backing = backing or "other" in topics
                 if rule.trust + backing >= _TRUSTED:
                     opinion.update(fields)
                 elif fields and (rule.trust or backing == 2):

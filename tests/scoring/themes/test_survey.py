@@ -55,12 +55,18 @@ def test_goods_that_no_list_holds_are_told_by_their_title_or_by_how_buyers_speak
 
 
 def test_a_noun_that_only_says_where_is_proposed_by_its_faults():
-    verdicts = repeated("[车厢太暗]", "[车厢很暗]", "[车厢太旧]", times=20)
+    verdicts = repeated("[车厢太窄]", "[车厢很窄]", "[车厢太冷]", times=20)
     proposals = surveyed(verdicts).proposals(10)
     assert [(each.name, each.words) for each in proposals] == [
-        ("车厢暗", ["车厢太暗", "车厢很暗"]),
-        ("车厢旧", ["车厢太旧"]),
+        ("车厢窄", ["车厢太窄", "车厢很窄"]),
+        ("车厢冷", ["车厢太冷"]),
     ]
+
+
+def test_a_fault_of_many_things_is_proposed_and_a_place_is_not():
+    verdicts = repeated("[沙发陈旧]", "[窗帘陈旧]", "[有点旧]", "[依旧让人失望]", times=2)
+    [proposal] = surveyed(verdicts + repeated("[离机场远]")).proposals(10)
+    assert (proposal.name, proposal.words, proposal.complaints) == ("旧", ["陈旧", "点旧"], 6)
 
 
 def test_nothing_rare_or_removed_is_proposed(shop):
