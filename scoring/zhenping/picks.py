@@ -27,7 +27,9 @@ _CONTACT = (
 # Written to fill the box, for the points that a long review earns.
 _FILLER = (
     "凑字|凑够|字数|复制|粘贴|京豆|积分|淘气值|金币|模板|返现|红包|刷单|默认好评|习惯好评",
-    r"评价都一样|统一[好评]|[通万][用能]好?评|吾|甚是|掌柜|小二|(.{2,12})\1\1",
+    r"评价都一样|统一[好评]|[通万][用能]好?评|吾|甚是|掌柜|小二|(.{2,12})\1\1|(.{10}).*?\2",
+    # Added to an earlier review, which the page would not show.
+    "^(?:对了|另外|补充一下|是啊)|忘了说|忘记说",
 )
 # The model misses some drawbacks, so these are ways of leading into one, and not faults.
 _RESERVATION = (
@@ -36,24 +38,29 @@ _RESERVATION = (
     "有一?点|有些|稍|略|偏[大小]|(?<!没)(?<!没有)(?<!无)(?<!任何)(?<!什么)(?<!没啥)问题|毕竟|接受",
     "差评|退货|换货|降价|不知道?|不太|不是很|不算|不够|不如|没送|不送|一分钱|总体|总的来说|习惯就",
     "不满意|不喜欢|没货|自付|没(?:有|什么|啥)(?:惊艳|惊喜|特别)|一点点|勉强|差不多|马马虎虎|普通(?![的话])",
+    "除[^,]{1,5}外|就更?(?:好|完美)了|过得去|其次|还是去|(?<![不高华宝])贵|不行|太[次差]|怕会|估计",
+    "较[小差慢]|无所谓|本来想|讨厌|气死|拜托",
 )
 _NOT_TRIED = (
     "还没|没有?开始|未[使试]?用|没用过|应该|看起来|待[观验测]|追[评加]|再来?评|试试|期待|暂时",
     "补充点评|再[用看][用看]|用用看|后才[能知]|以后再|过[段几][时天]|明天|等[^，。,]{0,4}后|待续",
+    "看看(?:吧|效果|再|怎)|看效果|不清楚|还在.{0,5}摸索",
 )
 _OFF_THE_PAGE = (
     # Coarse or lewd
-    "卧槽|我[操草艹靠擦]|[他特尼][妈么玛]|妈的[,!]|牛[逼b批比]|[装逗傻][逼b]|逼格|屌|吊炸|[一雅][批匹逼]",
+    "卧槽|我[操草艹靠擦]|[他特尼][妈么玛]|妈的[,!]|牛[b批比]|[装逗傻]b|逼(?![真人])|屌|吊炸|[一雅][批匹]",
     "tmd|nb|屎|屁(?![屁股])|骚|啪啪|做爱|高潮|床上|撸|丁丁|鸡鸡|嘿咻|约炮|小三|情人(?!节)|寡妇|少妇",
     # Other shops, and abuse of other goods
-    "淘宝|天猫|拼多多|pdd|苏宁|某[宝东多猫]|垃圾|辣鸡|山寨|假货|坑|骗|抵制|(?<![不无])卡顿|分享图片",
+    "淘宝|天猫|拼多多|pdd|苏宁|某[宝东多猫果米为品]|垃圾|辣鸡|山寨|假货|坑|骗|抵制|(?<![不无])卡顿|分享图片",
 )
 _UNFIT = re.compile("|".join((*_CONTACT, *_FILLER, *_RESERVATION, *_NOT_TRIED, *_OFF_THE_PAGE)))
 # What a crawler or a censor left: markup, a written \n, stars for a word, a lost emoji.
 # A real question is no praise either.
 _DAMAGE = re.compile(r"&#?\w+;|</?\w|\\[nr]|[*?？\ufffd]")
 # One theme may be a chance word, as 正宗 is in a joke. Then the praise must be plain.
-_PLAIN_PRAISE = re.compile("[好赞棒值]|不错|满意|喜欢|给力|完美|漂亮|舒[服适]|[很超]级?[清新流快]")
+_PLAIN_PRAISE = re.compile(
+    "好(?![开心多久像想])|[赞棒值]|不错|满意|喜欢|给力|完美|漂亮|舒[服适]|[很超]级?[清新流快]"
+)
 _BLEMISHES = (
     # Said of any goods at all. Bought and pasted reviews are strings of these.
     "宝贝|好评|五星|点赞|卖家|店家|商家|老板|期望|购物|生意兴隆|物有所值|物美价廉|物超所值|值得|下次",
