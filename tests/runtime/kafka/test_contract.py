@@ -265,6 +265,19 @@ def test_a_cycle_that_outlived_a_poll_is_freed_while_the_topic_stays_quiet(kafka
     assert is_alive() is None
 
 
+def test_a_poll_that_times_out_keeps_nothing_of_its_caller(kafka):
+    kafka.create()
+    member = kafka.member()
+    joined_by_short_polls(member, 1)
+
+    def turn():
+        batch = {"a verdict"}
+        member.poll(0.05)
+        return weakref.ref(batch)
+
+    assert [turn()() for _ in range(10)] == [None] * 10
+
+
 def test_a_fenced_producer_fails_to_write_and_still_closes(kafka):
     kafka.create()
     old = open_producer(kafka.settings, kafka.group)

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 
@@ -26,16 +26,8 @@ from zhenping_runtime.kafka.kafka_python.joining import Joined, Joiner, Rebalanc
 from zhenping_runtime.kafka.limit import OverdueError, in_background, in_time
 from zhenping_runtime.kafka.settings import KafkaSettings
 
-_POLLS_BETWEEN_FULL_COLLECTIONS = 500
-
-
-def _collect_cycles() -> None:
-    """A poll's timeout leaves a cycle that holds the callers' frames, and so their batches.
-
-    Collecting the young keeps Python from collecting by itself, so the older need a turn too.
-    """
-    _, young_collections, _ = gc.get_count()
-    gc.collect(0 if young_collections < _POLLS_BETWEEN_FULL_COLLECTIONS else 2)
+# A poll that times out leaves about 9 KB in a cycle.
+_EMPTY_POLLS_BETWEEN_COLLECTIONS = 500
 
 
 def _close(client: KafkaConsumer) -> None:
@@ -64,6 +56,9 @@ class KafkaPythonConsumer(Consumer):
             fetch_max_bytes=tuning.FETCH_BYTES,
         )
         self._client = self._new_client()
+        # A timeout leaves its whole stack in a cycle. The caller's would hold its batches.
+        self._poller = ThreadPoolExecutor(1, "zhenping-poller")
+        self._empty_polls = 0
         self._topic: str | None = None
         self._joiner: Joiner | None = None
         self._joining: Future[Joined | None] | None = None
@@ -105,7 +100,7 @@ class KafkaPythonConsumer(Consumer):
             self._join(timeout)
         else:
             try:
-                fetched = self._client.poll(timeout * 1000, limit)
+                fetched = self._poller.submit(self._client.poll, timeout * 1000, limit).result()
             except Rebalance:
                 # The next poll joins, so the caller can first end what it is delivering.
                 self.membership, self._assignment, self._positions = None, [], {}
@@ -115,7 +110,9 @@ class KafkaPythonConsumer(Consumer):
         for partition, records in fetched.items():
             self._positions[partition] = records[-1].offset + 1
         if not fetched:
-            _collect_cycles()
+            self._empty_polls += 1
+            if self._empty_polls % _EMPTY_POLLS_BETWEEN_COLLECTIONS == 0:
+                gc.collect()
             for partition in self._assignment:
                 # Without a high watermark there was no fetch, and `position` would ask the brokers.
                 if self._client.highwater(partition) is not None:
@@ -172,3 +169,4 @@ class KafkaPythonConsumer(Consumer):
         if self._joiner:
             self._joiner.close()
         _close(self._client)
+        self._poller.shutdown(wait=False)
