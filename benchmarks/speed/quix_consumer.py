@@ -4,7 +4,6 @@ With a batch of 1 it is the `apply` that the docs teach. A larger one is gathere
 window, which is the framework's only way to batch inside its transaction.
 """
 
-import gc
 import os
 import sys
 from tempfile import TemporaryDirectory
@@ -16,7 +15,9 @@ from quixstreams import Application
 from quixstreams.dataframe.windows import Collect
 from quixstreams.models import Deserializer, JSONSerializer
 
-from zhenping import Review, Scorer, build_alert
+from zhenping import Review, Scorer
+from zhenping.evidence import alert_of
+from zhenping_consumer.memory import tune_memory
 
 Row = dict[str, Any]
 
@@ -29,13 +30,23 @@ class OneKey(Deserializer):  # type: ignore[misc]
 
 
 def main(batch: int, state_folder: str) -> None:
+    tune_memory()  # As in our own service.
     scorer = Scorer()
     store = redis.Redis.from_url(os.environ["ZHENPING_REDIS_URL"])
     prefix = os.environ["ZHENPING_REDIS_PREFIX"]
 
-    def score(rows: list[Row]) -> list[tuple[Review, Row]]:
+    def score(rows: list[Row]) -> list[Row]:
+        """The alerts go to Redis in one call, and to no topic: a branch would copy every row."""
         reviews = [Review.model_validate(row) for row in rows]
-        return list(zip(reviews, scorer.score_records(reviews), strict=True))
+        verdicts = scorer.score_records(reviews)
+        alerts = {
+            each["review_id"]: alert_of(each).model_dump_json()
+            for each in verdicts
+            if each["alert"]
+        }
+        if alerts:
+            store.hset(prefix, mapping=alerts)
+        return verdicts
 
     app = Application(
         os.environ["ZHENPING_KAFKA_BOOTSTRAP_SERVERS"],
@@ -55,22 +66,12 @@ def main(batch: int, state_folder: str) -> None:
         windows = rows.tumbling_count_window(batch).agg(rows=Collect()).final()
         scored = windows.apply(lambda window: score(window["rows"]), expand=True)
 
-    def raise_alert(pair: tuple[Review, Row]) -> None:
-        review, verdict = pair
-        if "fake_positive" in verdict["flags"]:
-            store.hset(prefix, review.review_id, build_alert(review, verdict).model_dump_json())
-
-    # No alerts topic: a branch would make Quix Streams copy every row.
     output = app.topic(
         os.environ["ZHENPING_TOPIC_SCORED"],
         key_serializer="str",
         value_serializer=JSONSerializer(dumps=orjson.dumps),
     )
-    verdicts = scored.update(raise_alert).apply(lambda pair: pair[1])
-    verdicts.to_topic(output, key=lambda verdict: verdict["review_id"])
-    # As in our own service.
-    gc.freeze()
-    gc.set_threshold(20_000, 2, 2)
+    scored.to_topic(output, key=lambda verdict: verdict["review_id"])
     app.run()
 
 
