@@ -83,8 +83,8 @@ class Loop:
         """Returns whether there was anything to do."""
         if self._must_rewind:
             self._rewind()
-        records, full = self._gather()
         next_turn = time.monotonic() + SHORTEST_TURN_SECONDS
+        records, full = self._gather()
         if self._must_rewind or self._membership is None:
             return True
         batch = self._scorer.score(records, self._intake.topic_id)

@@ -12,6 +12,9 @@ VERIFY_SECONDS = 2
 REJOIN_SECONDS = 25
 RECONNECT_MS = 1000
 RETRY_MS = 20
+# kafka-python sleeps this long twice in its first transaction, and once in any that begins while
+# the brokers still end the last.
+TRANSACTION_RETRY_MS = 5
 # A fetch returns at once when a record arrives. After a rebalance, one that is under way must end.
 FETCH_WAIT_MS = 500
 FETCH_BYTES = 2 << 20

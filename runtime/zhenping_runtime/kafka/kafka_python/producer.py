@@ -55,7 +55,7 @@ class KafkaPythonProducer(Producer):
             linger_ms=tuning.LINGER_MS,
             batch_size=batch_bytes,
             max_request_size=tuning.REQUEST_BYTES,
-            retry_backoff_ms=tuning.RETRY_MS,
+            retry_backoff_ms=tuning.TRANSACTION_RETRY_MS if transactional_id else tuning.RETRY_MS,
             request_timeout_ms=timeout_ms - tuning.LINGER_MS,
             delivery_timeout_ms=timeout_ms,
             max_block_ms=TIMEOUT_MS,
