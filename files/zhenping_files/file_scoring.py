@@ -126,9 +126,10 @@ def _on_every_core(
     )
     for number, chunk in enumerate(chunks):
         if number == _CHUNKS_BEFORE_WORKERS and (workers := jobs or _cores()) > 1:
+            del scorer  # Its memory then holds the workers' results, so the peak does not rise.
             yield from _in_workers(job, chain([chunk], chunks), settings, workers)
-        else:
-            yield job.run(scorer, chunk)
+            return
+        yield job.run(scorer, chunk)
 
 
 def _cores() -> int:

@@ -5,8 +5,8 @@ import re
 _NAME = r"[一-鿿]"
 _NUMBER = r" ?(?:[A-Za-z]?\d{1,4}(?:-\d{1,4}){0,2}|[一二三四五六七八九十]{1,3}|[A-Z]) ?"
 _REGION_KIND = r"(?:省|(?<![超上城])市|新?区|县|镇|乡|街道)"
-# 走路5号 and 半路3号 are a size and a date.
-_STREET_KIND = r"(?:(?<![走半跑])路|街|大道|巷|胡同|村)"
+# 走路5号 and 半路3号 are a size and a date. With the look behind first, a search is slow.
+_STREET_KIND = r"(?:路(?<![走半跑]路)|街|大道|巷|胡同|村)"
 _ESTATE_KIND = r"(?:小区|花园|家园|苑|公寓|大厦|广场|新村)"
 
 _REGION = rf"(?:{_NAME}{{2,3}}?{_REGION_KIND} ?){{0,4}}"
