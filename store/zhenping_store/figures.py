@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import RowMapping, Table, select
+from sqlalchemy import Table, select
 
 from zhenping_schemas import Aspect
 from zhenping_schemas.complaints import ASPECTS
@@ -146,7 +146,11 @@ class Figures:
         names: Sequence[str],
         tables: Sequence[Table] = _COUNTED_IN,
         **among: Collection[Any],
-    ) -> Sequence[RowMapping]:
+    ) -> list[dict[str, Any]]:
         with self._database.reading() as connection:
             rows = summed(self._database, connection, selection, tables, by, names, **among)
-            return connection.execute(select(rows)).mappings().all()
+            # Not `mappings`, which are slow to say that they lack a sum.
+            return [
+                dict(zip(rows.c.keys(), row, strict=True))
+                for row in connection.execute(select(rows))
+            ]

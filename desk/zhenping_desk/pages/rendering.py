@@ -2,7 +2,7 @@
 
 import tomllib
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlencode
@@ -33,12 +33,18 @@ def say(language: Language, key: str, /, **values: object) -> str:
 
 def link(path: str, /, **query: object) -> str:
     """Leaves out what is None, False or empty."""
-    given = {
-        name: "true" if value is True else value
+    given = "&".join(
+        _parameter(name, "true" if value is True else str(value))
         for name, value in query.items()
         if value is not None and value is not False and value != ""
-    }
-    return f"{path}?{urlencode(given)}" if given else path
+    )
+    return f"{path}?{given}" if given else path
+
+
+@lru_cache(1024)
+def _parameter(name: str, value: str) -> str:
+    """A page has hundreds of links, which share most of their parameters."""
+    return urlencode({name: value})
 
 
 def query_of(selection: Selection) -> dict[str, Any]:
