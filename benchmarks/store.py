@@ -43,7 +43,7 @@ MONTH = f"from={datetime.now(UTC) - timedelta(30):%Y-%m-%d}"
 FILTERS = [
     *("", MONTH, "product_id=p0", "rating=1", "level=urgent&shop_id=s1", "q=o777", "theme=t0"),
     *("theme=t0&product_id=p0", "topic=defect&rating=5", "q=烫", "q=漏水", "q=好", "q=不错"),
-    *(f"q=不错&{MONTH}", "q=好&product_id=p0"),
+    *(f"q=不错&{MONTH}", "q=好&product_id=p0", "q=不好用", "q=不好用&product_id=p500", "q=很不好"),
 ]
 PATHS = [
     *("/", "/?status=all", "/team", "/shop", "/shop?period=all", "/themes", "/theme?name=t0"),
@@ -52,7 +52,7 @@ PATHS = [
     *("/api/alerts?sort=call", "/api/alerts?status=all", "/api/alerts?product_id=p0", "/api/stats"),
     *("/api/shop", f"/api/shop?{MONTH}", "/api/products/p0", "/api/products/p500"),
     *("/api/products", "/api/products?search=99", f"/api/products?{MONTH}"),
-    *(f"/api/reviews?{each}" for each in (*FILTERS, "q=不错&count_up_to=10000")),
+    *(f"/api/reviews?{each}" for each in (*FILTERS, "q=不错&count_up_to=5000")),
 ]
 
 
@@ -159,8 +159,8 @@ def measure(store: Store, settings: Settings, paths: list[str]) -> None:
     with TestClient(build_app(Desk(settings, store, None)), "http://localhost") as client:
         collect_seldom()
         for path in paths:
-            # The first answer also compiles templates and queries.
-            _, took = (_timed(clock, partial(client.get, path)) for _ in range(2))
+            # The first answer also compiles templates and queries, and reads from the disk.
+            took = min(_timed(clock, partial(client.get, path)) for _ in range(3))
             print(f"{took * 1000:6.0f} ms  {path}", flush=True)
 
 

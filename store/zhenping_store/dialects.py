@@ -218,6 +218,8 @@ class PostgreSQL(Dialect):
             raise WrongDatabase(f"the database's encoding is {encoding}, and Chinese needs UTF8")
         # Compiling a query takes longer than a page may.
         connection.execute("SET jit = off")
+        # With the default 4 MB, a search of millions forgets its rows and reads whole pages again.
+        connection.execute("SET work_mem = '32MB'")
         connection.commit()
 
     def begin_writing(self, connection: Connection) -> None:

@@ -98,9 +98,11 @@ class Reviews:
             return connection.execute(select(counted)).scalar_one(), False
         if matching.quick_count is not None and not most:
             return connection.execute(matching.quick_count).scalar_one(), False
-        rows = select(reviews.c.id).select_from(matching.source)
-        rows = rows.where(*matching.where, *matching.narrowing).limit(most and most + 1)
-        total = connection.execute(select(func.count()).select_from(rows.subquery())).scalar_one()
+        total = matching.counted
+        if total is None or not (matching.are_all_counted or (most and total > most)):
+            rows = select(reviews.c.id).select_from(matching.source)
+            rows = rows.where(*matching.where, *matching.narrowing).limit(most and most + 1)
+            total = connection.scalar(select(func.count()).select_from(rows.subquery())) or 0
         return (most, True) if most and total > most else (total, False)
 
     def _bodies(

@@ -19,7 +19,7 @@ KINDS: tuple[Kind, ...] = ("theme", "praise", "topic")
 Name = Annotated[str, Field(max_length=256)]
 
 # Words in more reviews than this are found sooner by reading the reviews, newest first.
-_RARE = 5000
+RARE = 5000
 _SHORT_DAYS = 100
 _COLUMN_OF = {
     **{"start": "day", "end": "day", "dated": "day", "complains": "level"},
@@ -119,6 +119,9 @@ class Matching:
         # Only a query that reads every match gains by these.
         self.narrowing: list[Condition] = []
         self.quick_count: Query | None = None
+        # The matches that a search has already seen.
+        self.counted: int | None = None
+        self.are_all_counted = False
         for kind in KINDS:
             if name := getattr(selection, kind):
                 said = mentions.alias()
@@ -130,23 +133,27 @@ class Matching:
                 else:
                     self.where.append(exists().where(*is_it))
         if selection.q:
-            self._search(database, connection, selection.q)
-        days = (selection.end or date.today()) - (selection.start or date.min)
-        if selection.product_id or self.source is not reviews or days.days < _SHORT_DAYS:
-            self.narrowing.clear()  # These leave fewer rows than common words do.
+            days = (selection.end or date.today()) - (selection.start or date.min)
+            # These leave fewer rows than common characters do.
+            narrow = selection.product_id, self.source is not reviews, days.days < _SHORT_DAYS
+            self._search(database, connection, selection.q, any(narrow))
 
-    def _search(self, database: Database, connection: Connection, words: str) -> None:
+    def _search(
+        self, database: Database, connection: Connection, words: str, is_narrow: bool
+    ) -> None:
         dialect, part = database.dialect, storable(words.lower())
         contains, indexed = dialect.contains(reviews.c.words, part), dialect.has_characters(part)
-        ids = select(reviews.c.id).limit(_RARE + 1)
-        ordered = list(connection.scalars(ids.where(reviews.c.order_id == words)))
-        found = list(connection.scalars(ids.where(indexed, contains)))
-        if len(found) <= _RARE:
-            self.where.append(dialect.among(reviews.c.id, found + ordered))
-        elif ordered:
-            self.where.append(or_(contains, reviews.c.order_id == words))
-        else:
-            self.where.append(contains)
+        ids, is_only_filter = select(reviews.c.id).limit(RARE + 1), not self.where
+        ordered = connection.scalars(ids.where(reviews.c.order_id == words)).all()
+        # To find rare words of common characters, it reads every review that has the characters.
+        probe = ids.where(indexed) if is_narrow else ids.where(contains, indexed)
+        found = {*connection.scalars(probe).all(), *ordered}
+        self.where.append(or_(contains, reviews.c.order_id == words) if ordered else contains)
+        if is_only_filter:
+            self.counted, self.are_all_counted = len(found), len(found) <= RARE
+        if len(found) <= RARE:
+            self.where.append(dialect.among(reviews.c.id, found))
+        elif not (ordered or is_narrow):
             self.narrowing.append(indexed)
-            if len(part) == 1 and len(self.where) == 1:
+            if len(part) == 1 and is_only_filter:
                 self.quick_count = dialect.count_with(part)

@@ -33,13 +33,26 @@ def shop(store):
 
 @pytest.mark.parametrize("rare", [5000, 0])
 def test_search_finds_any_part_of_a_text_or_follow_up(shop, rare, monkeypatch):
-    monkeypatch.setattr(selection, "_RARE", rare)
+    monkeypatch.setattr(selection, "RARE", rare)
     assert found(shop, q="烫") == ["later", "hot"]
     assert found(shop, q="漏水") == ["leak", "leak"]
     assert found(shop, q="wifi 1") == found(shop, q="%") == found(shop, q="，W") == ["quiet"]
     assert found(shop, q="A100") == ["leak"]
     for nothing in "水漏", "_", '"', "漏\0", "a100", "NOT *":
-        assert found(shop, q=nothing) == []
+        assert found(shop, q=nothing) == found(shop, q=nothing, product_id="p1") == []
+    assert found(shop, q="A100", product_id="p1") == ["leak"]
+    assert found(shop, q="烫", start=date(2026, 5, 3), end=date(2026, 5, 9)) == ["later"]
+
+
+@pytest.mark.parametrize("rare", [5000, 3, 2, 0])
+@pytest.mark.parametrize("words", ["水", "漏水"])
+def test_a_search_is_counted_exactly_or_up_to_a_floor(store, words, rare, monkeypatch):
+    monkeypatch.setattr(selection, "RARE", rare)
+    store.add([*(complaint(f"r{n}", "漏水") for n in range(3)), complaint("dry", "不漏")])
+    store.add([complaint("order", "太吵", order_id="漏水"), complaint("turned", "水漏了")])
+    pages = [store.reviews.page(Selection(q=words), count_up_to=most) for most in (None, 4, 3, 1)]
+    totals = [(page.total, page.total_is_floor) for page in pages]
+    assert totals == [(4, False), (4, False), (3, True), (1, True)]
 
 
 def test_the_filters_combine(shop):

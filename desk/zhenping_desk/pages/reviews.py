@@ -15,12 +15,12 @@ from zhenping_desk.problems import Problem
 from zhenping_files.xlsx import sheet_row, write_workbook
 from zhenping_schemas.complaints import LEVELS, TOPICS
 from zhenping_store import Selection
-from zhenping_store.selection import Name
+from zhenping_store.selection import RARE, Name
 
 # A workbook is built whole before its first byte is sent. A CSV file streams, and has no limit.
 MOST_WORKBOOK_ROWS = 100_000
-# Where no roll-up and no product holds a total, it is counted only this far.
-_MOST_COUNTED = 10_000
+# Where no roll-up and no product holds a total, it is counted only as far as a search reads anyway.
+_MOST_COUNTED = RARE
 _SUGGESTED_PRODUCTS = 200
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
