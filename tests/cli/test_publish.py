@@ -12,7 +12,7 @@ from zhenping_cli.settings import Settings
 from zhenping_consumer.reading import read
 from zhenping_files import ReviewFile
 from zhenping_runtime.kafka import Admin, KafkaError
-from zhenping_runtime.kafka.librdkafka import LibrdkafkaProducer
+from zhenping_runtime.kafka.librdkafka.producer import LibrdkafkaProducer
 
 SAMPLES = Path(__file__).parents[1] / "files/samples"
 

@@ -14,7 +14,8 @@ from zhenping_runtime.kafka.interface import (
     RefusedError,
     size_of,
 )
-from zhenping_runtime.kafka.librdkafka import LibrdkafkaConsumer, LibrdkafkaProducer
+from zhenping_runtime.kafka.librdkafka.consumer import LibrdkafkaConsumer
+from zhenping_runtime.kafka.librdkafka.producer import LibrdkafkaProducer
 from zhenping_runtime.kafka.reader import Position, TopicReader
 from zhenping_runtime.kafka.settings import KafkaSettings
 

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from threading import Lock
 from typing import Any
 
@@ -17,14 +18,15 @@ from confluent_kafka.admin import (  # type: ignore[attr-defined]
 from confluent_kafka.cimpl import KafkaException, NewTopic
 
 from zhenping_runtime.kafka.interface import TIMEOUT, KafkaError, Offset, Partition, RefusedError
-from zhenping_runtime.kafka.librdkafka import (
+from zhenping_runtime.kafka.librdkafka.connection import (
     as_ours,
-    as_theirs,
     checked,
+    commit_and_wait,
     connection,
     from_theirs,
     translated,
 )
+from zhenping_runtime.kafka.limit import OverdueError, in_time
 from zhenping_runtime.kafka.settings import KafkaSettings
 
 _LOGIN = "ZHENPING_KAFKA_USERNAME, ZHENPING_KAFKA_PASSWORD and ZHENPING_KAFKA_SASL_MECHANISM"
@@ -156,7 +158,7 @@ class Admin:
     def commit(self, group: str, offsets: Mapping[Partition, Offset]) -> None:
         """Sets the offsets of a group that has no members."""
         with self._as_outsider(group) as outsider:
-            checked(outsider.commit(offsets=as_theirs(offsets), asynchronous=False))
+            in_time(partial(commit_and_wait, outsider, offsets), "a commit")
 
     def unread(self, group: str, topic: str) -> dict[Partition, range]:
         """The offsets that a group has yet to commit, for partitions that have any."""
@@ -210,7 +212,7 @@ class Admin:
                     "group.id": group,
                     "enable.auto.commit": False,
                     "isolation.level": "read_uncommitted",
-                    "session.timeout.ms": int(TIMEOUT * 1000),  # How long a commit may wait.
+                    "session.timeout.ms": int(TIMEOUT * 1000),  # A commit's wait for its group.
                 }
                 self._outsiders[group] = Consumer(self._options | own)
             outsider = self._outsiders[group]
@@ -223,8 +225,12 @@ class Admin:
                         del self._outsiders[group]  # It would not report that again.
                         raise as_ours(report.error()) from error
                 raise
+            except OverdueError:
+                del self._outsiders[group]  # Any other call would wait for that one.
+                raise
             finally:
-                outsider.poll(0)
+                if group in self._outsiders:
+                    outsider.poll(0)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

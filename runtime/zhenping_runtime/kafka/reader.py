@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zhenping_runtime.kafka import tuning
 from zhenping_runtime.kafka.admin import Admin
 from zhenping_runtime.kafka.interface import Consumer, KafkaError, Record
-from zhenping_runtime.kafka.librdkafka import LibrdkafkaConsumer
+from zhenping_runtime.kafka.librdkafka.consumer import LibrdkafkaConsumer
 from zhenping_runtime.kafka.settings import KafkaSettings
 from zhenping_runtime.kafka.tracker import TopicRecreatedError, TopicTracker
 

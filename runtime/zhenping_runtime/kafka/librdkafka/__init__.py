@@ -1,0 +1,1 @@
+"""The client interface on librdkafka, through confluent-kafka."""
