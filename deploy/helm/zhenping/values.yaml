@@ -47,7 +47,7 @@ consumer:
   enabled: true
   replicas: 2
   resources:
-    requests: {cpu: 500m, memory: 384Mi}
+    requests: {cpu: 500m, memory: 512Mi}
     limits: {cpu: "2", memory: 768Mi}
   terminationGracePeriodSeconds: 60
   podAnnotations: {}
