@@ -62,6 +62,7 @@ def _send(shop: Shop, events: list[Fields], per_second: float) -> Times:
     due: Times = {}
     with closing(open_producer(shop.settings)) as producer:
         producer.write([(shop.settings.topic_dead, None, b"opens the connection", [])])
+        producer.prepare([shop.settings.topic_input])
         started = time.monotonic()
         for at in range(0, len(events), step):
             turn = started + at / per_second
