@@ -22,9 +22,10 @@ def import_file(
     """Yields the totals so far after each batch, which is then durable. `file` reads `path`."""
     importing = store.importing(_digest(path))
     try:
-        for verdicts in distinct_verdicts(file, scoring):
+        for verdicts in (chunks := distinct_verdicts(file, scoring)):
             store.marks.set(IMPORTING, seconds=_BATCH_SECONDS)
-            yield importing.add(verdicts)
+            # Two chunks share most of the index pages that a commit writes.
+            yield importing.add(verdicts + next(chunks, []))
         yield importing.finish()
     finally:
         store.marks.drop(IMPORTING)
