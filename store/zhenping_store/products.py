@@ -136,8 +136,10 @@ class Products:
         self, connection: Connection, selection: Selection, places: Sequence[Place]
     ) -> Sequence[RowMapping]:
         """All the sums and the name of each."""
-        sums = self._summed(connection, selection, SUMS, [place[0] for place in places])
+        ids = [place[0] for place in places]
+        sums = self._summed(connection, selection, SUMS, ids)
         query = select(sums, products.c.product_name).join_from(sums, products, _same(sums))
+        query = query.where(products.c.product_id.in_(ids))  # Or PostgreSQL reads them all.
         rows = {(r["product_id"], r["shop_id"]): r for r in connection.execute(query).mappings()}
         return [row for place in places if (row := rows.get((place[0], place[1])))]
 

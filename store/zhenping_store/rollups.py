@@ -73,6 +73,8 @@ def _add(
     sign: int,
 ) -> None:
     """What is taken away was once added, so its row is there."""
+    # PostgreSQL stores rows as they come, and a page should find a period's together.
+    rows = rows.order_by(*(rows.selected_columns[key.name] for key in rollup.primary_key))
     add = dialect.upsert(rollup).from_select(rows.selected_columns.keys(), rows)
     old, new = rollup.c, add.excluded
     changes: dict[str, ColumnElement[Any]] = {
