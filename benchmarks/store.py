@@ -37,7 +37,7 @@ from zhenping_store.intake import append
 from zhenping_store.rows import prepare
 
 PRODUCTS, THEMES, DAYS, BATCH, TEXTS = 100_000, 150, 730, 4000, 10_000
-# On PostgreSQL, only so many of the latest reviews take the slower way of the sink.
+# So many of the latest reviews are timed. On PostgreSQL, only they take the way of the sink.
 LAST = 100_000
 MONTH = f"from={datetime.now(UTC) - timedelta(30):%Y-%m-%d}"
 FILTERS = [
@@ -56,7 +56,7 @@ PATHS = [
 ]
 
 
-def made_up(file: Path, count: int) -> Iterator[list[dict[str, Any]]]:
+def made_up(file: Path, skipped: int, count: int) -> Iterator[list[dict[str, Any]]]:
     chance = Random(1)
     reviews = [row.review for row in islice(read_reviews(file), 10 * TEXTS)]
     scored = Scorer().score_records(chance.sample(reviews, min(TEXTS, len(reviews))))
@@ -69,7 +69,7 @@ def made_up(file: Path, count: int) -> Iterator[list[dict[str, Any]]]:
         verdict.update(topics=list(dict.fromkeys(faults)), alert=None, rating=5)
         pools[verdict["sentiment"] == "negative"].append(verdict)
     start = datetime.now(UTC) - timedelta(DAYS)
-    for first in range(0, count, BATCH):
+    for first in range(skipped, count, BATCH):
         batch = []
         for number, product in enumerate(_zipf(chance, PRODUCTS, min(BATCH, count - first)), first):
             luck = chance.random()
@@ -131,12 +131,15 @@ def load_in_bulk(store: Store, batches: Iterable[list[dict[str, Any]]]) -> None:
         run("ANALYZE")
 
 
-def fill(store: Store, file: Path, count: int) -> None:
+def fill(store: Store, file: Path, held: int, count: int) -> None:
     clock, add, own, whole = cpu_seconds(store), store.importing().add, 0.0, 0.0
-    batches = made_up(file, count)
-    if store.settings.database().drivername != "sqlite" and count > 2 * LAST:
-        load_in_bulk(store, islice(batches, skipped := (count - LAST) // BATCH))
-        count -= skipped * BATCH
+    batches, untimed = made_up(file, held, count), max(0, count - held - LAST) // BATCH
+    if store.settings.database().drivername == "sqlite":
+        for batch in islice(batches, untimed):
+            add(batch)
+    elif untimed:
+        load_in_bulk(store, islice(batches, untimed))
+    count -= held + untimed * BATCH
     for batch in batches:
         began, began_here = clock(), time.process_time()
         add(batch)
@@ -175,7 +178,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--reviews", type=int, default=1_000_000)
     parser.add_argument("--postgres", action="store_true", help="start one, with its defaults")
-    parser.add_argument("--database", metavar="URL", help="use this, and fill it only if empty")
+    parser.add_argument("--database", metavar="URL", help="use this, and fill it up to --reviews")
     parser.add_argument("--path", action="append", help="measure only these")
     asked = parser.parse_args()
     with ExitStack() as resources:
@@ -185,8 +188,8 @@ def main() -> None:
             url = resources.enter_context(Postgres()).url
         settings = Settings(database_url=url)
         store = resources.enter_context(Store(settings))
-        if not store.figures.total(Selection()):
-            fill(store, asked.file, asked.reviews)
+        if (held := store.figures.total(Selection())) < asked.reviews:
+            fill(store, asked.file, held, asked.reviews)
         measure(store, settings, asked.path or PATHS)
 
 
