@@ -28,7 +28,7 @@ from zhenping_store.counts import SUMS, Counts, counts_of
 from zhenping_store.database import Database
 from zhenping_store.dialects import Condition
 from zhenping_store.selection import Selection
-from zhenping_store.sums import summed
+from zhenping_store.sums import summed, to_whole_months
 from zhenping_store.tables import product_months, products, reviews
 
 ProductOrder = Literal["reviews", "negative", "complaining", "urgent", "fake_positives", "stars"]
@@ -130,6 +130,10 @@ class Products:
         rivals = [product for product, most in largest if most >= to_beat]
         if len(rivals) > _MOST_CANDIDATES:
             return ranked(None)
+        if selection.fits(product_months) and not tried.issuperset(rivals):
+            # Nor does one count more than in the whole months around its days.
+            near = self._summed(connection, to_whole_months(selection), [order], rivals).c
+            rivals = list(connection.scalars(select(near.product_id).where(near[order] >= to_beat)))
         return first if tried.issuperset(rivals) else ranked(rivals)
 
     def _whole(

@@ -178,6 +178,11 @@ def _cut_at_months(selection: Selection) -> Iterator[tuple[bool, Selection]]:
         yield False, selection.but(start=after)
 
 
+def to_whole_months(selection: Selection) -> Selection:
+    start, end = selection.start, selection.end
+    return selection.but(start=start and start.replace(day=1), end=end and _end_of_month(end))
+
+
 def _end_of_month(day: date) -> date:
     return day.replace(day=monthrange(day.year, day.month)[1])
 

@@ -34,6 +34,18 @@ def test_a_product_leaves_a_period_with_its_last_review_there(store):
     assert store.products.page(Selection(start=date(2026, 6, 1)), limit=1).total == 2
 
 
+@pytest.mark.parametrize("days_of_large", [[9], [9, 9]])
+def test_a_small_product_can_lead_a_period(store, days_of_large):
+    days = {"large": [1, 1, 1, *days_of_large], "next": [1, 1, 1, 9], "early": [1, 1, 9]}
+    store.add(
+        verdict(f"{name}{n}", product_id=name, created_at=datetime(2026, 6, day, tzinfo=UTC))
+        for name, its in (days | {"few": [9, 9]}).items()
+        for n, day in enumerate(its)
+    )
+    [first] = store.products.listed(Selection(start=date(2026, 6, 5)), limit=1)
+    assert (first.product_id, first.reviews) == ("few", 2)
+
+
 def test_a_variant_of_any_length_is_stored(store):
     long = "".join(chr(0x20000 + n * 37) for n in range(1000))
     store.add([verdict("r1", variant=long), verdict("r2", variant=long[:256])])
