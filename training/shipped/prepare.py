@@ -130,6 +130,8 @@ def main() -> None:
     for name in (name for name in SETS if name != args.without):
         for row in read(args.data, name, "train"):
             own: Row = {key: row[key] for key in ("text", "rating", "sentiment") if key in row}
+            if has_good_stars(row):
+                own.setdefault("rating", 5)
             own["category"] = category_of(name, row)
             if name in ("aspects", "mixed_goods"):
                 own["opinions"] = as_statements(row) if name == "aspects" else from_terms(row)

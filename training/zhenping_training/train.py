@@ -22,6 +22,7 @@ from zhenping_training.data.examples import (
 )
 from zhenping_training.data.labelled import LabelledReview, TrainingError
 from zhenping_training.data.noise import without_doubted_labels
+from zhenping_training.data.origins import with_origins
 from zhenping_training.data.own_cleaning import cleaning_for
 from zhenping_training.data.recombining import recombined
 from zhenping_training.data.words import choose_vocabulary, is_chinese_set
@@ -65,8 +66,6 @@ def train(
         spec, network = shallow_network(name, recipe, reviews, options)
     else:
         spec, examples, dev = _prepared(name, recipe, reviews, dev, options, folder, progress)
-        if recipe.learns_by_heart and len(examples) >= _EXAMPLES_PER_SHOWING:
-            options = replace(options, epochs=options.epochs or 1)
         examples = _with_made_ones(examples, asked, recipe, spec, options, folder, progress)
         options = replace(options, corpus=[example.text for example in as_given(examples)])
         network = _fitted(recipe, spec, examples, options, folder, progress)
@@ -89,7 +88,7 @@ def _fitted(
 ) -> keras.Model:
     keras.utils.set_random_seed(options.seed)
     network = recipe.build(spec, options)
-    batches = Batches(examples, spec, options.batch_size or recipe.batch_size)
+    batches = Batches(with_origins(examples), spec, options.batch_size or recipe.batch_size)
     if batches.in_parts:
         progress.console.print(
             f"Left out: {len(batches.in_parts):,} reviews that are too long or have a follow-up. "
@@ -98,7 +97,7 @@ def _fitted(
     epochs = options.epochs or recipe.epochs
     rate = options.learning_rate or recipe.learning_rate
     inputs = vector_store(options.encoder, folder).vectors if recipe.reads_vectors else np.asarray
-    fit(network, batches, epochs, rate, options.seed, progress, folder, inputs)
+    fit(network, batches, epochs, rate, options.seed, progress, folder, inputs, recipe.weight_decay)
     if options.mixed_precision:
         trained, network = network, recipe.build(spec, replace(options, mixed_precision=False))
         network.set_weights(trained.get_weights())

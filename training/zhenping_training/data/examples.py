@@ -47,6 +47,9 @@ class Example(NamedTuple):
     kind: str = ""
     # How much its level counts.
     weight: float = 1.0
+    good_stars: bool = False
+    # One of ORIGINS.
+    origin: int = 0
 
 
 def as_given(examples: Sequence[Example]) -> list[Example]:
@@ -71,6 +74,7 @@ def as_example(review: LabelledReview, categories: Sequence[str] = (), kind: str
         None if review.opinions is None else _spans(others),
         kind,
         review.weight or 1.0,
+        (review.rating or 0) >= 4,
     )
 
 

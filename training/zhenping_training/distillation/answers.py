@@ -81,6 +81,7 @@ def taught(examples: Sequence[Example], answers: Answers) -> list[Example]:
             spans(False) if example.praise is None else example.praise,
             example.kind,
             example.weight,
+            example.good_stars,
         )
 
     return [completed(at, each) for at, each in enumerate(examples) if not np.isnan(negative[at])]

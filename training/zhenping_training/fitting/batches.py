@@ -88,6 +88,7 @@ def _targets(examples: Sequence[Example], categories: int) -> dict[str, Floats]:
         "negative": columns("negative"),
         "neutral": columns("neutral"),
         "level": columns("remark", "complaint", "urgent"),
+        "level_by_origin": columns("remark", "complaint", "urgent", "origin"),
         "weight": columns("weight")[:, 0],
         "topics": rows("topics", np.full(len(TOPICS), float(UNLABELLED))),
         "category": rows("category", np.zeros(categories)),

@@ -24,6 +24,7 @@ def fit(
     progress: Progress,
     folder: Path | None = None,
     inputs: Callable[[Ints], Any] = np.asarray,
+    weight_decay: float | None = None,
 ) -> None:
     """With a `folder`, the same call after an interruption goes on where it stopped.
 
@@ -37,7 +38,7 @@ def fit(
     )
     outputs = list(network.output)
     network.compile(
-        keras.optimizers.Adam(schedule, global_clipnorm=2.0),
+        keras.optimizers.Adam(schedule, weight_decay=weight_decay, global_clipnorm=2.0),
         loss={name: LOSSES[name] for name in outputs},
         loss_weights={name: LOSS_WEIGHTS[name] for name in outputs},
         jit_compile=False,
@@ -56,8 +57,8 @@ def fit(
         for step, (ids, targets) in enumerate(left, 1):
             network.reset_metrics()
             wanted = {name: targets[name].astype(np.float32) for name in outputs}
-            weights: dict[str, Any] = dict.fromkeys(outputs, np.ones(len(ids), np.float32))
-            weights |= {"level": targets["weight"]} if "level" in outputs else {}
+            even = np.ones(len(ids), np.float32)
+            weights = {n: targets["weight"] if n.startswith("level") else even for n in outputs}
             total += network.train_on_batch(inputs(ids), wanted, weights, return_dict=True)["loss"]
             description = f"Epoch {epoch}/{epochs}, loss {total / step:.3f}"
             progress.update(task, advance=1, description=description)

@@ -35,6 +35,12 @@ def _level(target: Tensor, logits: Tensor) -> Tensor:
     return ops.sum(_yes_or_no(target, logits) * _LEVEL_WEIGHTS, axis=-1)
 
 
+def _level_by_origin(target: Tensor, logits: Tensor) -> Tensor:
+    """The target's last column says which row of the logits answers for it."""
+    own = ops.one_hot(ops.cast(target[:, -1], "int32"), logits.shape[1])
+    return _level(target[:, :-1], ops.sum(own[..., None] * logits, axis=1))
+
+
 def _marks(marks: Tensor, logits: Tensor) -> Tensor:
     problem, praise = ops.unstack(ops.cast(marks, "int32"), num=2, axis=-1)
     # Where both hold a token, it is a problem.
@@ -57,6 +63,7 @@ def _marks(marks: Tensor, logits: Tensor) -> Tensor:
 LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     **dict.fromkeys(("negative", "neutral", "topics"), _summed),
     "level": _level,
+    "level_by_origin": _level_by_origin,
     "category": _category,
     "marks": _marks,
 }
@@ -64,6 +71,7 @@ LOSS_WEIGHTS = {
     "negative": 2,
     "neutral": 0.5,
     "level": 1,
+    "level_by_origin": 1,
     "topics": 0.7,
     "category": 0.7,
     "marks": 2,

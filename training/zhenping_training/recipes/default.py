@@ -3,32 +3,30 @@
 Its knowledge sits in lookup tables, which cost almost nothing to read, and not in the LSTM.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import keras
 import numpy as np
 from keras import layers, ops
 
 from zhenping.arrays import Floats
+from zhenping.graph import COMPLAINT, URGENT
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, RESERVED, is_chinese
 from zhenping_training.data.examples import Example, as_given
+from zhenping_training.data.origins import ORIGINS
 from zhenping_training.fitting.losses import Tensor
 from zhenping_training.recipes.recipe import Options, Recipe, token_ids, verdict_outputs
 from zhenping_training.recipes.vectors import as_words, correlation_vectors
-from zhenping_training.recipes.votes import category_votes, fitted_votes, margins
+from zhenping_training.recipes.votes import Votes, category_votes, fitted_votes, margins
 
-WIDTH = 64
-UNITS = 48
 PAIRS_PER_WORD = 2
 # A vote is one number, so its table can afford far fewer clashes between pairs.
 PAIR_VOTES_PER_WORD = 16
 DROPOUT = 0.2
 # Whole pairs are dropped, so that the words alone must still carry the meaning.
 PAIR_DROPOUT = 0.5
-SUMMARY = 128
-TAGGING = 48
 _SPELLING = 3
 # A prime. Times the largest id, it still fits the graph's 32-bit integers.
 _PAIR_STRIDE = 40_009
@@ -38,6 +36,23 @@ _NEGATIVE_VOTE, _COMPLAINT_VOTE, _CATEGORY_VOTE = 1.5, 1.0, 4.0
 # SVMs on the reviews alone then get this say, which fades as the reviews near so many per sample.
 _REVIEWS_VOTES = np.array([18 / _NEGATIVE_VOTE, 9 / _COMPLAINT_VOTE])
 _ENOUGH_REVIEWS_PER_SAMPLE = 3
+
+
+class Sizes(NamedTuple):
+    """A bundle keeps the sizes that it was trained with, whatever these become."""
+
+    width: int = 32
+    units: int = 32
+    summary: int = 96
+    tagging: int = 32
+
+    @classmethod
+    def of(cls, weights: Mapping[str, Sequence[Floats]]) -> Self:
+        width, gates = weights["lstm"][0].shape
+        return cls(width, gates // 4, len(weights["summary"][1]), len(weights["tagging"][1]))
+
+
+SIZES = Sizes()
 
 
 class _WordsAndCharacters(layers.Layer):  # type: ignore[misc]
@@ -51,8 +66,8 @@ class _WordsAndCharacters(layers.Layer):  # type: ignore[misc]
             characters = [ids.get(character, PAD) for character in word[:_SPELLING]]
             spelling[ids[word], : len(characters)] = characters
         self.spelling = ops.convert_to_tensor(spelling)
-        self.words = layers.Embedding(len(ids), WIDTH)
-        self.characters = layers.Embedding(int(spelling.max()) + 1, WIDTH)
+        self.words = layers.Embedding(len(ids), SIZES.width)
+        self.characters = layers.Embedding(int(spelling.max()) + 1, SIZES.width)
 
     def build(self, input_shape: tuple[int | None, ...]) -> None:
         self.words.build()
@@ -77,28 +92,43 @@ def _of_pairs(ids: Tensor, rows: int, width: int, name: str) -> Tensor:
     return layers.Dropout(PAIR_DROPOUT, (None, None, 1))(table(_pairs(ids, rows)))
 
 
-def _read(vectors: Tensor, spec: ModelSpec) -> dict[str, Tensor]:
+def _read(vectors: Tensor, sizes: Sizes) -> tuple[Tensor, Tensor]:
+    """What it makes of the whole text, and of each token."""
     x = layers.Dropout(DROPOUT)(vectors)
-    states = layers.Bidirectional(layers.LSTM(UNITS, return_sequences=True), name="lstm")(x)
+    lstm = layers.LSTM(sizes.units, return_sequences=True)
+    states = layers.Bidirectional(lstm, name="lstm")(x)
     pooled = ops.concatenate([ops.max(states, axis=1), ops.mean(x, axis=1)], axis=-1)
-    summary = layers.Dense(SUMMARY, activation="relu", name="summary")(pooled)
-    per_token = layers.Dense(TAGGING, activation="relu", name="tagging")(states)
-    return verdict_outputs(summary, per_token, spec)
+    summary = layers.Dense(sizes.summary, activation="relu", name="summary")(pooled)
+    return summary, layers.Dense(sizes.tagging, activation="relu", name="tagging")(states)
+
+
+def _by_origin(level: Tensor, summary: Tensor) -> Tensor:
+    """For training alone: a row of levels for each origin, with the kept one first.
+
+    Urgent reviews are too rare for that, so all origins teach one line for them.
+    """
+    others = len(ORIGINS) - 1
+    shifts = layers.Dense(others * URGENT, kernel_initializer="zeros")(summary)
+    rows = ops.reshape(shifts, (-1, others, URGENT))
+    return level[:, None] + ops.pad(rows, [[0, 0], [1, 0], [0, 1]])
 
 
 def _build(spec: ModelSpec, options: Options) -> keras.Model:
     ids, words = token_ids(), _WordsAndCharacters(spec.vocabulary, name="words")
-    vectors = words(ids) + _of_pairs(ids, _rows(spec, PAIRS_PER_WORD), WIDTH, "pairs")
+    vectors = words(ids) + _of_pairs(ids, _rows(spec, PAIRS_PER_WORD), SIZES.width, "pairs")
 
     # Words that keep the same company start alike, which labels alone teach a rare word badly.
     sentences = as_words(options.corpus, spec.cleaning, spec.settings.segmenter)
     places = {word: place for place, word in enumerate(spec.vocabulary)}
-    start = correlation_vectors(sentences, places, WIDTH, options.seed)
-    words.words.embeddings.assign_add(np.pad(start, [(0, 0), (0, WIDTH - start.shape[1])]))
-    return keras.Model(ids, _read(vectors, spec))
+    start = correlation_vectors(sentences, places, SIZES.width, options.seed)
+    words.words.embeddings.assign_add(np.pad(start, [(0, 0), (0, SIZES.width - start.shape[1])]))
+    summary, per_token = _read(vectors, SIZES)
+    outputs = verdict_outputs(summary, per_token, spec)
+    outputs["level_by_origin"] = _by_origin(outputs.pop("level"), summary)
+    return keras.Model(ids, outputs)
 
 
-def with_votes(spec: ModelSpec) -> keras.Model:
+def with_votes(spec: ModelSpec, sizes: Sizes) -> keras.Model:
     """The layers that are saved, still without their weights: plain tables, and the SVM's votes."""
     ids = token_ids()
 
@@ -106,7 +136,8 @@ def with_votes(spec: ModelSpec) -> keras.Model:
         of_words = layers.Embedding(len(spec.vocabulary), width, name=words)(ids)
         return of_words + _of_pairs(ids, _rows(spec, pairs_per_word), width, pairs)
 
-    outputs = _read(looked_up(WIDTH, "words", "pairs", PAIRS_PER_WORD), spec)
+    vectors = looked_up(sizes.width, "words", "pairs", PAIRS_PER_WORD)
+    outputs = verdict_outputs(*_read(vectors, sizes), spec)
     votes = margins(looked_up(2, "word_votes", "pair_votes", PAIR_VOTES_PER_WORD), ids)
     outputs["negative"] += _NEGATIVE_VOTE * votes[:, :1]
     outputs["level"] += votes[:, 1:] * np.array([0, _COMPLAINT_VOTE, 0], np.float32)
@@ -116,37 +147,41 @@ def with_votes(spec: ModelSpec) -> keras.Model:
     return keras.Model(ids, outputs)
 
 
-def vote_tables(given: Sequence[Example], spec: ModelSpec) -> tuple[Floats, Floats]:
-    """For the words and for their pairs."""
+def vote_tables(given: Sequence[Example], spec: ModelSpec) -> Votes:
     rows = _rows(spec, PAIR_VOTES_PER_WORD)
 
-    def fitted(some: Sequence[Example]) -> tuple[Floats, Floats]:
+    def fitted(some: Sequence[Example]) -> Votes:
         return fitted_votes(some, spec, rows, lambda ids: ops.convert_to_numpy(_pairs(ids, rows)))
 
-    words, pairs = fitted(given)
+    votes = fitted(given)
     reviews = [example for example in given if not example.kind]
     enough = _ENOUGH_REVIEWS_PER_SAMPLE * (len(given) - len(reviews))
     if len(reviews) >= enough:
-        return words, pairs
+        return votes
     say = _REVIEWS_VOTES * (1 - len(reviews) / enough)
-    own_words, own_pairs = fitted(reviews)
-    return words + say * own_words, pairs + say * own_pairs
+    return Votes(*(part + say * own for part, own in zip(votes, fitted(reviews), strict=True)))
 
 
 def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) -> keras.Model:
-    word_votes, pair_votes = vote_tables(as_given(examples), spec)
+    given = as_given(examples)
+    votes, on_category = vote_tables(given, spec), category_votes(given, spec)
+    weights = {layer.name: layer.get_weights() for layer in trained.layers}
     # The characters are added into the word table once, and not again for every review.
     words = trained.get_layer("words")(np.arange(len(spec.vocabulary), dtype=np.int32))
-    tables = {
+    weights |= {
         "words": [ops.convert_to_numpy(words)],
-        "word_votes": [word_votes],
-        "pair_votes": [pair_votes],
-        "category_votes": [category_votes(as_given(examples), spec)],
+        "word_votes": [votes.words],
+        "pair_votes": [votes.pairs],
+        "category_votes": [on_category.words],
     }
-    network = with_votes(spec)
+    weights["negative"][1] += _NEGATIVE_VOTE * votes.bias[0]
+    weights["level"][1][COMPLAINT] += _COMPLAINT_VOTE * votes.bias[1]
+    if spec.settings.categories:
+        weights["category"][1] += _CATEGORY_VOTE * on_category.bias
+    network = with_votes(spec, SIZES)
     for layer in network.layers:
         if layer.weights:
-            layer.set_weights(tables.get(layer.name) or trained.get_layer(layer.name).get_weights())
+            layer.set_weights(weights[layer.name])
     return network
 
 
@@ -154,9 +189,9 @@ RECIPE = Recipe(
     segmenter="rjieba",
     lengths=(4, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 128, 160, 192, 256),
     epochs=3,
-    learns_by_heart=True,
     batch_size=256,
-    learning_rate=6e-3,
+    learning_rate=1e-2,
+    weight_decay=0.15,
     build=_build,
     finish=_finish,
     recombined=0.35,

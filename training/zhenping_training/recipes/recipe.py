@@ -56,8 +56,7 @@ class Recipe:
     strict_cleaning: bool = False
     # Whether it takes a frozen encoder's vectors, not ids. It then teaches, and makes no bundle.
     reads_vectors: bool = False
-    # Whether a second epoch on a large set makes it worse, so that it then takes one.
-    learns_by_heart: bool = False
+    weight_decay: float | None = None
     # Recombined reviews to add, per review and written sample.
     recombined: float = 0.0
 

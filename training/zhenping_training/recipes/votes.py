@@ -5,6 +5,7 @@ two err on different reviews. Their sum is better than either.
 """
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from keras import ops
@@ -24,6 +25,14 @@ from zhenping_training.fitting.losses import Tensor
 _FEATURE_SCALE = 1 / 14
 
 
+class Votes(NamedTuple):
+    """A column for each SVM."""
+
+    words: Floats
+    pairs: Floats
+    bias: Floats
+
+
 def margins(votes: Tensor, ids: Tensor) -> Tensor:
     """Each SVM's margin for each row of `ids`, from each token's vote."""
     tokens = ops.sum(ops.cast(ops.not_equal(ids, PAD), "float32"), axis=1, keepdims=True)
@@ -32,8 +41,8 @@ def margins(votes: Tensor, ids: Tensor) -> Tensor:
 
 def fitted_votes(
     examples: Sequence[Example], spec: ModelSpec, pair_rows: int, pairs_of: Callable[[Ints], Ints]
-) -> tuple[Floats, Floats]:
-    """Two columns of votes for the words, and two for the pairs of words."""
+) -> Votes:
+    """On whether a review is negative, and on whether it is a complaint."""
     pieces = _pieces_of(spec.vocabulary)
     rows, labels, weights = [], [], []
     for ids, targets in Batches(examples, spec, 10_000).shuffled(np.random.default_rng(0)):
@@ -43,21 +52,23 @@ def fitted_votes(
         weights.append([np.ones(len(ids)), targets["weight"]])
     counts = sparse.bmat(rows, "csr")
     tasks = zip(np.hstack(labels), np.hstack(weights), strict=True)
-    votes = np.array([_fitted(counts, *task) for task in tasks]).T
-    of_pieces, of_pairs = np.split(votes, [pieces.shape[1]])
-    return pieces @ of_pieces, of_pairs
+    return _votes([_fitted(counts, *task) for task in tasks], pieces)
 
 
-def category_votes(examples: Sequence[Example], spec: ModelSpec) -> Floats:
-    """A column of votes for the words, for each category."""
+def category_votes(examples: Sequence[Example], spec: ModelSpec) -> Votes:
+    """On each category, by the words alone."""
     pieces, known = _pieces_of(spec.vocabulary), [e for e in examples if e.category is not None]
     batches = list(Batches(known, spec, 10_000).shuffled(np.random.default_rng(0)))
     if not batches:
-        return np.zeros((len(spec.vocabulary), len(spec.settings.categories)))
+        return _votes(np.zeros((len(spec.settings.categories), pieces.shape[1] + 1)), pieces)
     counts = sparse.vstack([_counts(ids, ids, len(spec.vocabulary)) for ids, _ in batches]) @ pieces
     shares = np.vstack([targets["category"] for _, targets in batches])
-    votes = np.array([_fitted(counts, own, np.ones(len(own))) for own in shares.T]).T
-    return np.asarray(pieces @ votes)
+    return _votes([_fitted(counts, own, np.ones(len(own))) for own in shares.T], pieces)
+
+
+def _votes(svms: Sequence[Floats] | Floats, pieces: sparse.csr_matrix) -> Votes:
+    of_pieces, of_pairs, [bias] = np.split(np.transpose(svms), [pieces.shape[1], -1])
+    return Votes(pieces @ of_pieces, of_pairs, bias)
 
 
 def _pieces_of(vocabulary: Sequence[str]) -> sparse.csr_matrix:
@@ -66,15 +77,19 @@ def _pieces_of(vocabulary: Sequence[str]) -> sparse.csr_matrix:
 
 
 def _fitted(counts: sparse.csr_matrix, labels: Floats, importance: Floats) -> Floats:
+    """A weight for each column of `counts`, and then the bias."""
     clear = (labels != UNLABELLED) & (np.abs(labels - 0.5) > 0.25)
     counts, truth = counts[clear], labels[clear] > 0.5
     if truth.all() or not truth.any():
-        return np.zeros(counts.shape[1])
-    seen = np.bincount(counts.indices, minlength=counts.shape[1])
-    weights = _FEATURE_SCALE * (np.log((1 + len(truth)) / (1 + seen)) + 1) * (seen > 1)
-    svm = LinearSVC(C=0.5, dual=True, tol=0.1, fit_intercept=False, random_state=0)
+        return np.zeros(counts.shape[1] + 1)
+    yes, no = (counts[side].getnnz(axis=0) for side in (truth, ~truth))
+    rarity = np.log((1 + len(truth)) / (1 + yes + no)) + 1
+    # A feature that leans to one side is cheaper to use, as in Wang and Manning's NBSVM.
+    leaning = np.abs(np.log((yes + 1) / (yes + 1).sum() * (no + 1).sum() / (no + 1)))
+    weights = _FEATURE_SCALE * rarity * np.sqrt(0.3 + leaning) * (yes + no > 1)
+    svm = LinearSVC(C=0.3, dual=True, tol=0.1, random_state=0)
     svm.fit(counts @ sparse.diags(weights), truth, importance[clear])
-    return np.asarray(weights * svm.coef_[0])
+    return np.append(weights * svm.coef_[0], svm.intercept_)
 
 
 def _pieces(word: str) -> set[str]:

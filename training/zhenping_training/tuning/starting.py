@@ -128,7 +128,8 @@ def _network(spec: ModelSpec, weights: Weights) -> keras.Model:
             return layer
         return keras.layers.Embedding(len(spec.vocabulary), layer.output_dim, name=layer.name)
 
-    network = default.with_votes(spec.model_copy(update={"vocabulary": first}))
+    sizes = default.Sizes.of(weights)
+    network = default.with_votes(spec.model_copy(update={"vocabulary": first}), sizes)
     network = keras.models.clone_model(network, clone_function=resized)
     for layer in network.layers:
         if layer.weights:
