@@ -132,8 +132,8 @@ class Rules:
             "unreadable": unread & has_content,
         }
         for flag, raised in flags.items():
-            for index in raised.nonzero()[0].tolist():
-                records[index]["flags"].append(flag)
+            for record in _among(records, raised):
+                record["flags"].append(flag)
 
         holds = {
             "urgent": levels == _IS_URGENT,
@@ -142,8 +142,8 @@ class Rules:
             "complaint": complains,
         }
         for reason in reversed(self._alert_on):
-            for index in holds[reason].nonzero()[0].tolist():
-                records[index]["alert"] = reason
+            for record in _among(records, holds[reason]):
+                record["alert"] = reason
         if unexplained := [r for r in _among(records, complains) if r["alert"] and not problems(r)]:
             explain(unexplained, self._reader, self._knows_levels)
         self._add_themes(records)

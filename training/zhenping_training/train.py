@@ -22,7 +22,6 @@ from zhenping_training.data.examples import (
 )
 from zhenping_training.data.labelled import LabelledReview, TrainingError
 from zhenping_training.data.noise import without_doubted_labels
-from zhenping_training.data.origins import with_origins
 from zhenping_training.data.own_cleaning import cleaning_for
 from zhenping_training.data.recombining import recombined
 from zhenping_training.data.words import choose_vocabulary, is_chinese_set
@@ -33,6 +32,7 @@ from zhenping_training.distillation.vector_store import vector_store
 from zhenping_training.fitting.batches import Batches
 from zhenping_training.fitting.calibration import UNCALIBRATED, calibrated
 from zhenping_training.fitting.loop import fit
+from zhenping_training.fitting.origins import by_origin
 from zhenping_training.fitting.precision import round_tables
 from zhenping_training.fitting.resuming import forget_training
 from zhenping_training.fitting.shallow import shallow_network
@@ -88,7 +88,8 @@ def _fitted(
 ) -> keras.Model:
     keras.utils.set_random_seed(options.seed)
     network = recipe.build(spec, options)
-    batches = Batches(with_origins(examples), spec, options.batch_size or recipe.batch_size)
+    learner, examples = by_origin(network, examples)
+    batches = Batches(examples, spec, options.batch_size or recipe.batch_size)
     if batches.in_parts:
         progress.console.print(
             f"Left out: {len(batches.in_parts):,} reviews that are too long or have a follow-up. "
@@ -97,7 +98,7 @@ def _fitted(
     epochs = options.epochs or recipe.epochs
     rate = options.learning_rate or recipe.learning_rate
     inputs = vector_store(options.encoder, folder).vectors if recipe.reads_vectors else np.asarray
-    fit(network, batches, epochs, rate, options.seed, progress, folder, inputs, recipe.weight_decay)
+    fit(learner, batches, epochs, rate, options.seed, progress, folder, inputs, recipe.weight_decay)
     if options.mixed_precision:
         trained, network = network, recipe.build(spec, replace(options, mixed_precision=False))
         network.set_weights(trained.get_weights())

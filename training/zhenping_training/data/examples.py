@@ -48,7 +48,7 @@ class Example(NamedTuple):
     # How much its level counts.
     weight: float = 1.0
     good_stars: bool = False
-    # One of ORIGINS.
+    # Which line between the levels it teaches, as `by_origin` numbers them.
     origin: int = 0
 
 

@@ -11,11 +11,10 @@ import numpy as np
 from keras import layers, ops
 
 from zhenping.arrays import Floats
-from zhenping.graph import COMPLAINT, URGENT
+from zhenping.graph import COMPLAINT
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, RESERVED, is_chinese
 from zhenping_training.data.examples import Example, as_given
-from zhenping_training.data.origins import ORIGINS
 from zhenping_training.fitting.losses import Tensor
 from zhenping_training.recipes.recipe import Options, Recipe, token_ids, verdict_outputs
 from zhenping_training.recipes.vectors import as_words, correlation_vectors
@@ -92,25 +91,14 @@ def _of_pairs(ids: Tensor, rows: int, width: int, name: str) -> Tensor:
     return layers.Dropout(PAIR_DROPOUT, (None, None, 1))(table(_pairs(ids, rows)))
 
 
-def _read(vectors: Tensor, sizes: Sizes) -> tuple[Tensor, Tensor]:
-    """What it makes of the whole text, and of each token."""
+def _read(vectors: Tensor, spec: ModelSpec, sizes: Sizes) -> dict[str, Tensor]:
     x = layers.Dropout(DROPOUT)(vectors)
     lstm = layers.LSTM(sizes.units, return_sequences=True)
     states = layers.Bidirectional(lstm, name="lstm")(x)
     pooled = ops.concatenate([ops.max(states, axis=1), ops.mean(x, axis=1)], axis=-1)
     summary = layers.Dense(sizes.summary, activation="relu", name="summary")(pooled)
-    return summary, layers.Dense(sizes.tagging, activation="relu", name="tagging")(states)
-
-
-def _by_origin(level: Tensor, summary: Tensor) -> Tensor:
-    """For training alone: a row of levels for each origin, with the kept one first.
-
-    Urgent reviews are too rare for that, so all origins teach one line for them.
-    """
-    others = len(ORIGINS) - 1
-    shifts = layers.Dense(others * URGENT, kernel_initializer="zeros")(summary)
-    rows = ops.reshape(shifts, (-1, others, URGENT))
-    return level[:, None] + ops.pad(rows, [[0, 0], [1, 0], [0, 1]])
+    per_token = layers.Dense(sizes.tagging, activation="relu", name="tagging")(states)
+    return verdict_outputs(summary, per_token, spec)
 
 
 def _build(spec: ModelSpec, options: Options) -> keras.Model:
@@ -122,10 +110,7 @@ def _build(spec: ModelSpec, options: Options) -> keras.Model:
     places = {word: place for place, word in enumerate(spec.vocabulary)}
     start = correlation_vectors(sentences, places, SIZES.width, options.seed)
     words.words.embeddings.assign_add(np.pad(start, [(0, 0), (0, SIZES.width - start.shape[1])]))
-    summary, per_token = _read(vectors, SIZES)
-    outputs = verdict_outputs(summary, per_token, spec)
-    outputs["level_by_origin"] = _by_origin(outputs.pop("level"), summary)
-    return keras.Model(ids, outputs)
+    return keras.Model(ids, _read(vectors, spec, SIZES))
 
 
 def with_votes(spec: ModelSpec, sizes: Sizes) -> keras.Model:
@@ -136,8 +121,7 @@ def with_votes(spec: ModelSpec, sizes: Sizes) -> keras.Model:
         of_words = layers.Embedding(len(spec.vocabulary), width, name=words)(ids)
         return of_words + _of_pairs(ids, _rows(spec, pairs_per_word), width, pairs)
 
-    vectors = looked_up(sizes.width, "words", "pairs", PAIRS_PER_WORD)
-    outputs = verdict_outputs(*_read(vectors, sizes), spec)
+    outputs = _read(looked_up(sizes.width, "words", "pairs", PAIRS_PER_WORD), spec, sizes)
     votes = margins(looked_up(2, "word_votes", "pair_votes", PAIR_VOTES_PER_WORD), ids)
     outputs["negative"] += _NEGATIVE_VOTE * votes[:, :1]
     outputs["level"] += votes[:, 1:] * np.array([0, _COMPLAINT_VOTE, 0], np.float32)
