@@ -32,10 +32,8 @@ def test_few_reviews_outvote_many_written_samples():
         return [Example(text, side, complaint=side, kind=kind) for text, side in sides]
 
     spec = load_bundle(DEFAULT_BUNDLE).spec
-    words, _ = vote_tables(
-        examples("真棒", "垃圾", 20) + examples("垃圾", "真棒", 60, "irony"), spec
-    )
-    assert (words[spec.vocabulary.index("垃圾")] > 0).all()
+    votes = vote_tables(examples("真棒", "垃圾", 20) + examples("垃圾", "真棒", 60, "irony"), spec)
+    assert (votes.words[spec.vocabulary.index("垃圾")] > 0).all()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from tests.training.labelling.stand_in import StandIn
@@ -22,6 +23,7 @@ from zhenping_store import Label, Store
 from zhenping_training.data.labelled import TrainingError
 from zhenping_training.labelling.answers import Answer
 from zhenping_training.labelling.workbook import write_workbook
+from zhenping_training.recipes.default import Sizes, with_votes
 from zhenping_training.tuning import tune
 from zhenping_training.tuning.contest import Contest, Section
 from zhenping_training.tuning.starting import Start
@@ -112,6 +114,15 @@ def test_a_worse_model_is_named_so_and_replaces_nothing(zhenping, tmp_path, monk
     status, _, errors = zhenping("tune", write(tmp_path / "a.jsonl", made_up(200)), "-o", tmp_path)
     assert (status, (tmp_path / "bundle").exists()) == (1, False)
     assert "The new model is worse than the old one: Alert F1 -0.200" in errors
+
+
+def test_a_bundle_with_other_sizes_than_the_recipe_has_today_can_be_a_start():
+    shipped = load_bundle(DEFAULT_BUNDLE)
+    stored = with_votes(shipped.spec, Sizes(width=64, units=48, summary=128, tagging=48))
+    weights = {layer.name: layer.get_weights() for layer in stored.layers}
+    _, network = Start(shipped, weights).grown(["很好"], (), ())
+    ids = np.arange(5, 13)[None]
+    np.testing.assert_allclose(network(ids)["level"], stored(ids)["level"], atol=1e-6)
 
 
 def test_a_bundle_without_weights_cannot_be_a_start(tmp_path):

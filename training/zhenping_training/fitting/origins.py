@@ -1,7 +1,7 @@
 """Lets reviews with good stars alone draw the line between a remark and a complaint.
 
 An angry, written or recombined complaint is plainer than a polite buyer's. They teach the words for
-faults, but would put that line in the wrong place. So in training each origin has a line of its own.
+faults, but would put that line in the wrong place. So in training each origin has its own line.
 """
 
 from collections.abc import Sequence
