@@ -19,7 +19,7 @@ JD21_CATEGORIES = {
 }
 # Goods that the public `shopping` set has no class for are taken at this rate, and those that it
 # has at the next. All of them would outweigh its ten classes.
-ONE_OTHER_IN, ONE_KNOWN_IN = 12, 3
+ONE_OTHER_IN, ONE_KNOWN_IN = 5, 3
 # Model-written: for each kind of other goods, its names and what its buyers say.
 with (Path(__file__).parent / "other_goods.tsv").open(encoding="utf-8") as _file:
     KINDS = [
@@ -28,7 +28,7 @@ with (Path(__file__).parent / "other_goods.tsv").open(encoding="utf-8") as _file
     ]
 OTHER_NAME = re.compile("|".join(name for names, _ in KINDS for name in names))
 KNOWN_NAME = re.compile("平板|电脑|笔记本|手机|洗发[水露]|苹果|水果|裤子|衣服|热水器|牛奶")
-MADE_UP = 6000
+MADE_UP = 9000
 
 
 def category_of(name: str, row: Row) -> str | None:

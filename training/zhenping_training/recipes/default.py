@@ -11,7 +11,7 @@ import numpy as np
 from keras import layers, ops
 
 from zhenping.arrays import Floats
-from zhenping.graph import COMPLAINT
+from zhenping.graph import COMPLAINT, OTHER_GOODS
 from zhenping.spec import ModelSpec
 from zhenping.vocabulary import PAD, RESERVED, is_chinese
 from zhenping_training.data.examples import Example, as_given
@@ -35,6 +35,8 @@ _NEGATIVE_VOTE, _COMPLAINT_VOTE, _CATEGORY_VOTE = 1.5, 1.0, 4.0
 # SVMs on the reviews alone then get this say, which fades as the reviews near so many per sample.
 _REVIEWS_VOTES = np.array([18 / _NEGATIVE_VOTE, 9 / _COMPLAINT_VOTE])
 _ENOUGH_REVIEWS_PER_SAMPLE = 3
+# In logits. "Other" is many kinds of goods in one, and would win too many doubtful reviews.
+_OTHER_BEHIND = 2.0
 
 
 class Sizes(NamedTuple):
@@ -161,7 +163,8 @@ def _finish(trained: keras.Model, spec: ModelSpec, examples: Sequence[Example]) 
     weights["negative"][1] += _NEGATIVE_VOTE * votes.bias[0]
     weights["level"][1][COMPLAINT] += _COMPLAINT_VOTE * votes.bias[1]
     if spec.settings.categories:
-        weights["category"][1] += _CATEGORY_VOTE * on_category.bias
+        is_other = np.array(spec.settings.categories) == OTHER_GOODS
+        weights["category"][1] += _CATEGORY_VOTE * on_category.bias - _OTHER_BEHIND * is_other
     network = with_votes(spec, SIZES)
     for layer in network.layers:
         if layer.weights:
