@@ -72,7 +72,7 @@ LOSS_WEIGHTS = {
     "neutral": 0.5,
     "level": 1,
     "level_by_origin": 1,
-    "topics": 0.7,
+    "topics": 1.2,
     "category": 0.7,
     "marks": 2,
 }
