@@ -25,6 +25,8 @@ _SHOWN = 0.975
 # An urgent review that waits costs more than a complaint that is called too soon.
 _URGENT = 0.3
 _CUTS = np.linspace(0.05, 0.99, 95)
+# F1 is nearly level over a wide range of thresholds, and where it peaks in that range is chance.
+_AS_GOOD = 0.01
 
 
 def calibrated(spec: ModelSpec, graph: Graph, dev: Sequence[LabelledReview]) -> ModelSpec:
@@ -61,13 +63,14 @@ def calibrated(spec: ModelSpec, graph: Graph, dev: Sequence[LabelledReview]) -> 
 
 
 def best_threshold(chances: Floats, complains: Bools, rate: float) -> float:
-    """Where F1 is best if `rate` of reviews complain. It is smoothed, as its peak is chance."""
+    """Where F1 is near its best if `rate` of reviews complain, and precision nearest to recall."""
     alerts = chances[:, None] >= _CUTS
     caught, false = rate * alerts[complains].mean(0), (1 - rate) * alerts[~complains].mean(0)
     f1 = 2 * caught / (caught + false + rate)
     near = np.exp(-(((_CUTS[:, None] - _CUTS) / 0.08) ** 2))
-    smooth = (near @ f1 / near.sum(axis=1)).round(6)
-    return round(float(np.median(_CUTS[smooth == smooth.max()])), 2)
+    smooth = near @ f1 / near.sum(axis=1)
+    uneven = np.where(smooth >= smooth.max() - _AS_GOOD, np.abs(caught + false - rate), np.inf)
+    return round(float(np.median(_CUTS[uneven == uneven.min()])), 2)
 
 
 def _with(spec: ModelSpec, **settings: object) -> ModelSpec:
