@@ -44,7 +44,9 @@ def _example(row: dict[str, str]) -> Example:
         span = (start, start + len(mark[3]))
         opinions.append({about: mark[1], "sentiment": _SIGNS[mark[2]], "span": span})
     if "level" in row:
-        return as_example(_with_level(text, LEVELS[int(row["level"])], opinions), kind=kind)
+        review = _with_level(text, LEVELS[int(row["level"])], opinions)
+        # These were written as a buyer who gives good stars would put it.
+        return as_example(review, kind=kind)._replace(good_stars=True)
     if row["aspect"]:
         opinions.append({**row, "span": (0, len(text))})
     review = LabelledReview.model_validate({**row, "text": text, "opinions": opinions or None})

@@ -1,6 +1,6 @@
-"""Lets reviews with good stars alone draw the line between a remark and a complaint.
+"""Lets reviews with good stars draw the line between a remark and a complaint.
 
-An angry, written or recombined complaint is plainer than a polite buyer's. They teach the words for
+Angry reviews and most written samples are plainer than a polite buyer. They teach the words for
 faults, but would put that line in the wrong place. So in training each origin has its own line.
 """
 
@@ -12,7 +12,7 @@ from keras import ops
 from zhenping.graph import URGENT
 from zhenping_training.data.examples import RECOMBINED, VARIED, Example
 
-_ORIGINS = _GOOD_STARS, _OTHER_REVIEWS, _WRITTEN, _MADE = range(4)
+_ORIGINS = _GOOD_STARS, _OTHER_REVIEWS, _WRITTEN, _VARIED = range(4)
 # With fewer complaints under good stars than this, they cannot draw the line alone.
 _FEWEST = 500
 
@@ -21,7 +21,7 @@ def by_origin(
     network: keras.Model, examples: Sequence[Example]
 ) -> tuple[keras.Model, Sequence[Example]]:
     """A network to train in place of this one, whose layers it shares, and examples for it."""
-    polite = {e.text for e in examples if e.good_stars and (e.complaint or 0) >= 0.5}
+    polite = {e.text for e in examples if e.good_stars and not e.kind and (e.complaint or 0) >= 0.5}
     if "level" not in network.output or len(polite) < _FEWEST:
         return network, examples
     outputs, others = dict(network.output), len(_ORIGINS) - 1
@@ -34,6 +34,7 @@ def by_origin(
 
 
 def _origin(example: Example) -> int:
-    if example.kind:
-        return _MADE if example.kind in (RECOMBINED, VARIED) else _WRITTEN
-    return _GOOD_STARS if example.good_stars else _OTHER_REVIEWS
+    # Without the recombined ones, the kept line would let praise outweigh a plain complaint.
+    if example.good_stars or example.kind == RECOMBINED:
+        return _GOOD_STARS
+    return {"": _OTHER_REVIEWS, VARIED: _VARIED}.get(example.kind, _WRITTEN)
