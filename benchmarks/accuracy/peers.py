@@ -95,7 +95,7 @@ def draw(results: dict[str, Result], path: Path) -> None:
         axes.scatter(*place, s=70, color="#b5362c" if name == OURS else "#8a8f98")
         beside = 0, 9 if name == OURS else -17
         axes.annotate(name, place, beside, textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlim=(5, 50_000), ylim=(0, 1))
+    axes.set(xscale="log", xlim=(20, 80_000), ylim=(0, 1))
     axes.set(xlabel="Reviews a second on one core", ylabel="F1 of the alert")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(color="#e6e6e6")
