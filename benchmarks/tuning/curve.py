@@ -2,13 +2,9 @@
 
 python benchmarks/tuning/curve.py DATA LABELLED BUNDLE [--split dev]
 
-BUNDLE must never have seen `takeaway`. That of docs/own-model.md is made so:
+BUNDLE must never have seen `takeaway`. That of docs/own-model.md is FOLDER/bundle after:
 
-    python training/shipped/prepare.py DATA d --without takeaway
-    sed -n 'n;n;n;n;p' d/others.jsonl > d/fifth.jsonl
-    zhenping train --data d/labelled.jsonl --untaught d/fifth.jsonl --dev d/dev.jsonl \\
-        --epochs 1 -o model
-    zhenping export model -o BUNDLE
+    training/shipped/build DATA FOLDER --without takeaway
 
 LABELLED is the labelled.jsonl that prepare.py writes with no set left out. takeaway.tsv has
 model-labelled levels for the other well-rated `takeaway` training reviews, by their text's digest.
