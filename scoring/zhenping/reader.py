@@ -7,6 +7,7 @@ import numpy as np
 
 from zhenping.arrays import Bools, Floats, Ints
 from zhenping.graph import COMPLAINT, REMARK, Graph
+from zhenping.openings import Openings
 from zhenping.spans import CORE, EDGE, endings, finished, marked_opinions, tagged_opinions, widened
 from zhenping.spec import ModelSpec
 from zhenping.tokenizer import Tokenizer, Tokens
@@ -44,6 +45,7 @@ class Reader:
         An opinion reaches as far as its marks stay above `edge`. CORE gives only its core.
         """
         self._edge, self._endings = edge, endings(spec.vocabulary)
+        self._openings = Openings(spec.vocabulary)
         self._settings = spec.settings
         self._tokenizer = Tokenizer(spec)
         self._graph = graph
@@ -75,7 +77,7 @@ class Reader:
             p_levels = per_text(np.maximum, per_window["level"], np.nan)
             opinions = finished(opinions, tokens, self._endings)
             if self._edge < CORE:
-                opinions = widened(opinions, tokens, self._endings)
+                opinions = self._openings.heeded(widened(opinions, tokens, self._endings), tokens)
         else:
             p_levels = np.minimum(p_negative, 1 - p_neutral)[:, None] * [1, 1, 0]
         return Readings(

@@ -15,6 +15,8 @@ from zhenping.tokenizer import Tokens
 from zhenping_schemas.complaints import ASPECT_OF, ASPECTS, TOPICS
 
 POSITIVE_AT, NEUTRAL_AT, NEGATIVE_AT = range(len(SENTIMENTS))
+# In place of a sentiment: praise that may as well be a fault. It only keeps others off its words.
+DOUBTFUL = len(SENTIMENTS)
 IN_ASPECT = np.array([[ASPECT_OF[topic] == aspect for topic in TOPICS] for aspect in ASPECTS])
 # Where a model knows no topics, an opinion gets the commonest of its aspect.
 _USUAL_TOPIC = np.array(
@@ -28,6 +30,8 @@ _SURE, _GAP = 1.0, -1.5
 # The model is surest of an opinion's middle. So an opinion needs one token at the first of these
 # logits, and reaches as far as they stay above the second, which takes in its subject and its end.
 CORE, EDGE = -0.3, -1.6
+# Praise is doubtful unless its logit leads that of a problem by this much: 性价比超低.
+_LEAD = 3.5
 # These stand between two statements, as a comma does. It is also a regular expression.
 CONJUNCTIONS = "但是|但|不过|可是|只是|就是|虽然|可惜|而且|并且|另外|还有|然后|所以|因为|结果"
 # No statement ends in these. The first lead on to its last word, and the rest begin the next one.
@@ -42,9 +46,7 @@ _SUBJECTS = """
 小哥 师傅 态度 手感 质感 颜色 系统 像素 时间 发货 面料 舒适度 手机 电脑 京东 苏宁 淘宝 华为
 小米 苹果
 """
-# What a buyer hopes for is not praise: 希望好用.
-_HOPES = "希望 但愿"
-_BETWEEN, _GOES_BACK, _GOES_ON, _SUBJECT, _HOPE = -2, -1, 1, 2, 3
+_BETWEEN, _GOES_BACK, _GOES_ON, _SUBJECT = -2, -1, 1, 2
 # An opinion takes in the rest of its statement on either side, if that is so few characters.
 _REST = 4
 
@@ -57,7 +59,6 @@ def endings(vocabulary: Sequence[str]) -> Ints:
         _GOES_BACK: _STRAY.split(),
         _GOES_ON: _UNFINISHED.split(),
         _SUBJECT: _SUBJECTS.split(),
-        _HOPE: _HOPES.split(),
     }
     roles = {word: role for role, words in lists.items() for word in words}
     return np.array([roles.get(word, 0) for word in vocabulary], np.int8)
@@ -81,12 +82,14 @@ def marked_opinions(
     # Both kinds in one pass: the rows of problems, and then those of praise.
     logits, goes_on = np.concatenate([problem, praise]), marks[:, 1:, BEGINS] <= _SURE
     rows, first, last = _runs(logits - edge, np.concatenate([goes_on] * 2))
-    cores = (logits > CORE).cumsum(axis=1)
-    kept = (cores[rows, last] > cores[rows, first]) | (logits[rows, first] > CORE)
+    kept = _any_in(logits > CORE, rows, first, last)
     rows, first, last = rows[kept], first[kept], last[kept]
     windows = rows % len(marks)
     ends = marks[windows, first] + marks[windows, last]
     sentiments = np.where(rows < len(marks), NEGATIVE_AT, ends[:, NEUTRAL] > 0)
+    if edge < CORE:
+        leads = praise > np.maximum(marks[:, :, PROBLEM] + _LEAD, CORE)
+        sentiments[(sentiments == POSITIVE_AT) & ~_any_in(leads, windows, first, last)] = DOUBTFUL
     about = ends[:, FIRST_TOPIC:] / 2
     odds = np.exp(about - about.max(axis=1, keepdims=True))
     aspects = (odds @ IN_ASPECT.T).argmax(axis=1)
@@ -108,19 +111,14 @@ def finished(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
     last += goes_on & ~is_taken & ((role == _GOES_ON) | is_subject & is_alone)
     last -= (role < 0) & ~is_alone
     # Where the next opinion holds its last word, the two are one: 效果： and 很不错.
-    joined = (goes_on & is_taken & (role > 0))[:-1].nonzero()[0]
-    for row in joined.tolist():
-        first[row + 1] = first[row]
+    joined = _join(first, (goes_on & is_taken & (role > 0))[:-1])
     kept = ~((is_subject | (role < 0)) & is_alone & (first == last))
     kept[joined] = False
     return opinions.compress(kept, axis=0)
 
 
 def widened(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
-    """The same opinions, as whole statements where little was missing: 对得起 and 这个价.
-
-    Praise that then begins with a hope is left out.
-    """
+    """The same opinions, as whole statements where little was missing: 对得起 and 这个价."""
     if not len(opinions):
         return opinions
     first, last = opinions[:, 0], opinions[:, 1]
@@ -135,8 +133,18 @@ def widened(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
     leads[1:] &= start[1:] > last[:-1]
     trails[:-1] &= end[:-1] < first[1:]
     first[leads], last[trails] = start[leads], end[trails]
-    is_hope = (roles[tokens.ids[first]] == _HOPE) & (opinions[:, 2] != NEGATIVE_AT)
-    return opinions.compress(~is_hope, axis=0)
+    # Two may have grown together in the middle of a thought: 态度不太 and 满意.
+    touches = tokens.ends[last[:-1]] == tokens.starts[first[1:]]
+    joined = _join(first, touches & (roles[tokens.ids[last[:-1]]] == _GOES_ON))
+    return np.delete(opinions, joined, axis=0) if len(joined) else opinions
+
+
+def _join(first: Ints, runs_on: Bools) -> Ints:
+    """Gives the start of each opinion that runs on to the next one, and returns their rows."""
+    rows = runs_on.nonzero()[0]
+    for row in rows.tolist():
+        first[row + 1] = first[row]
+    return rows
 
 
 def tagged_opinions(tags: Floats, indices: Ints, padding: int) -> Ints:
@@ -162,3 +170,10 @@ def _runs(sureness: Floats, goes_on: Bools) -> tuple[Ints, Ints, Ints]:
     # Nor is one doubtful token an opinion.
     kept = (first < last) | (sureness[rows, first] > _SURE)
     return rows[kept], first[kept], last[kept]
+
+
+def _any_in(holds: Bools, rows: Ints, first: Ints, last: Ints) -> Bools:
+    """For each run, whether it holds for one of its tokens."""
+    so_far = holds.cumsum(axis=1)
+    found: Bools = (so_far[rows, last] > so_far[rows, first]) | holds[rows, first]
+    return found

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from zhenping.graph import BEGINS, FIRST_TOPIC, MARK_CHANNELS, PRAISE, PROBLEM, SENTIMENTS
+from zhenping.graph import BEGINS, FIRST_TOPIC, MARK_CHANNELS, NEUTRAL, PRAISE, PROBLEM, SENTIMENTS
 from zhenping.reader import Reader
 from zhenping.spec import Calibration, Thresholds
 from zhenping_schemas.complaints import ASPECTS, TOPICS
@@ -100,6 +100,53 @@ def test_a_hope_is_no_praise_but_may_name_a_problem(read, channel, expected):
     text, level = "希望猫狗鱼", 5 if channel == PROBLEM else -5
     readings = read((level, -5, -5), {channel: [-9, 3, 3, 3]}, text)
     assert [found for found, _ in words(readings, text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "channel", "inside", "expected"),
+    [
+        ("猫不鱼鸟", PROBLEM, [-9, -9, 3, 3], [("不鱼鸟", "negative")]),
+        ("猫不鱼鸟", PRAISE, [-9, -9, 3, 3], []),
+        ("猫不很鸟", PROBLEM, [-9, -9, -9, 3], [("不很鸟", "negative")]),
+        ("猫不很鸟", PRAISE, [-9, -9, -9, 3], []),
+        ("猫狗很鸟", PRAISE, [-9, -9, -9, 3], [("鸟", "positive")]),
+        ("猫不，鸟", PRAISE, [-9, -9, -9, 3], [("鸟", "positive")]),
+    ],
+)
+def test_no_opinion_is_cut_off_from_its_negation(read, text, channel, inside, expected):
+    level = 5 if channel == PROBLEM else -5
+    assert inside_a_statement(read, text, {channel: inside}, level=(level, -5, -5)) == expected
+
+
+def test_a_negation_does_not_reach_into_the_next_review(scorer):
+    [alone], [_, after] = scorer.score(["很好用"]), scorer.score(["划痕一点也没有", "很好用"])
+    assert [each.words for each in alone.opinions] == ["很好用"]
+    assert after.opinions == alone.opinions
+
+
+def test_problems_that_grow_together_after_a_negation_are_one(read):
+    text = "猫不很鸟"
+    assert words(read(marks={PROBLEM: [-9, 3, -9, 3], BEGINS: 3}, text=text), text) == [
+        (text, "negative")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [
+        ({PROBLEM: -5}, [(TEXT, "positive")]),
+        ({PROBLEM: -1}, []),
+        ({PROBLEM: -1, NEUTRAL: 3}, [(TEXT, "neutral")]),
+    ],
+)
+def test_praise_that_is_nearly_a_problem_is_left_out(read, marks, expected):
+    assert words(read((-5, -5, -5), {PRAISE: 1.5} | marks)) == expected
+
+
+@pytest.mark.parametrize("habit", ["习惯好评", "习惯性好评", "默认好评"])
+def test_stars_out_of_habit_are_no_praise(scorer, habit):
+    [verdict] = scorer.score([f"{habit}，不过用了三天就开不了机"])
+    assert [each.sentiment for each in verdict.opinions] == ["negative"]
 
 
 def test_a_review_above_level_none_shows_its_likeliest_problem(read):
