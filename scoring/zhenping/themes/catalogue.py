@@ -40,6 +40,8 @@ class Rule:
     elsewhere: frozenset[str]
     # Whether it names the thing so plainly that the words around the opinion cannot matter.
     firm: bool
+    # The topics that back it besides its theme's.
+    also: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,13 @@ def catalogue() -> Catalogue:
         optional = {key: entry[key] for key in ("vague", "topic_of_praise") if key in entry}
         themes[name] = theme = Theme(name, entry["en"], entry["topic"], **optional)
         for tier in _TIERS:
-            rules += [_rule(line, theme, tier, data) for line in entry.get(tier, ())]
+            also = frozenset(entry.get("also", "").split() if tier == "sure" else ())
+            rules += [_rule(line, theme, tier, also, data) for line in entry.get(tier, ())]
     goods = {word: kind for kind, words in data["goods"].items() for word in words.split()}
     return Catalogue(themes, tuple(rules), goods, frozenset(data["unrelated"].split()))
 
 
-def _rule(line: str, theme: Theme, tier: str, data: dict[str, Any]) -> Rule:
+def _rule(line: str, theme: Theme, tier: str, also: frozenset[str], data: dict[str, Any]) -> Rule:
     def expanded(words: list[str]) -> frozenset[str]:
         listed = (data["sets"][word[1:]].split() if word[0] == "$" else [word] for word in words)
         return frozenset().union(*listed)
@@ -82,4 +85,4 @@ def _rule(line: str, theme: Theme, tier: str, data: dict[str, Any]) -> Rule:
     if other_goods:
         goods = frozenset(data["goods"]) - other_goods
     firm = tier == "sure" or (tier == "likely" and not goods)
-    return Rule(theme, trust, weight, tuple(parts), moods, goods, elsewhere, firm)
+    return Rule(theme, trust, weight, tuple(parts), moods, goods, elsewhere, firm, also)

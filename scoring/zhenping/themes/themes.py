@@ -121,7 +121,7 @@ class Themes:
                     continue
                 backing = (rule.theme.topic in topics) + (rule.theme.topic == opinion["topic"])
                 # A model that does not know the goods speaks against no theme.
-                backing = backing or "other" in topics
+                backing = backing or "other" in topics or opinion["topic"] in rule.also
                 if rule.trust + backing >= _TRUSTED:
                     opinion.update(fields)
                 elif fields and (rule.trust or backing == 2):

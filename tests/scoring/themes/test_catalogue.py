@@ -123,6 +123,25 @@ def test_a_doubtful_theme_needs_the_models_topic_or_no_surer_theme(marked, topic
 
 
 @pytest.mark.parametrize(
+    ("words", "topic", "theme"),
+    [
+        ("花屏", "defect", "屏幕"),
+        ("充电太慢", "performance", "充电"),
+        ("按键失灵", "defect", "按键"),
+        ("手机卡顿", "defect", "流畅度"),
+        ("十天就掉漆", "defect", "掉色"),
+        ("付完款才说没货", "delivery", "缺货"),
+        ("花屏", "price", None),
+    ],
+)
+def test_a_theme_that_spans_topics_is_kept_beside_another(words, topic, theme):
+    assert themes_in(THEMES, f"[{words}]，[有异物]", topic, topics=[topic, "safety"]) == [
+        theme,
+        "异物",
+    ]
+
+
+@pytest.mark.parametrize(
     ("marked", "topic", "theme"),
     [
         ("空调安装完，[配件收了两百]", "price", "安装收费"),
@@ -140,6 +159,7 @@ def test_every_rule_can_be_met_and_every_theme_has_its_own_english_name():
     shipped = catalogue()
     for rule in shipped.rules:
         assert rule.moods <= {*TOPICS, "fault", "praise"}
+        assert rule.also <= set(TOPICS) - {rule.theme.topic}
         assert rule.goods <= set(shipped.goods.values())
         assert len(rule.parts) <= 2
         words = [word for part in (*rule.parts, rule.elsewhere) for word in part]
