@@ -1,7 +1,9 @@
 """Reviews to verdicts: the one scoring path of the stream, the commands and the library."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -84,15 +86,19 @@ class Scorer:
         if hasattr(reviews, "columns"):
             raise TypeError("score() takes a list of reviews. For a table, use score_frame().")
         checked = (_as_review(review, number) for number, review in enumerate(reviews, 1))
-        return [
-            Verdict.model_validate(record)
-            for batch in _batches(checked)
-            for record in self._rules.verdicts(batch)
-        ]
+        verdicts: list[Verdict] = []
+        for batch in _batches(checked):
+            with _without_collecting():
+                verdicts += map(Verdict.model_validate, self._rules.verdicts(batch))
+        return verdicts
 
     def score_records(self, reviews: Sequence[Review]) -> list[Record]:
         """The same verdicts as plain dicts, for callers that only write them out."""
-        return [record for batch in _batches(reviews) for record in self._rules.verdicts(batch)]
+        records: list[Record] = []
+        for batch in _batches(reviews):
+            with _without_collecting():
+                records += self._rules.verdicts(batch)
+        return records
 
     def score_frame(
         self,
@@ -109,6 +115,18 @@ class Scorer:
 
         scored: Frame = score_frame(self.score_records, frame, columns or {}, time_zone)
         return scored
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Verdicts hold no cycles, and searching them for some takes a third of a large call."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _as_review(review: Review | Mapping[str, Any] | str, number: int) -> Review:

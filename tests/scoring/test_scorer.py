@@ -1,3 +1,4 @@
+import gc
 import random
 import subprocess
 import sys
@@ -25,6 +26,21 @@ LONG_COMPLAINT = (
 def one(scorer, text, rating=5, **fields):
     [verdict] = scorer.score([{"text": text, "rating": rating, **fields}])
     return verdict
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_the_callers_garbage_collector_is_left_as_it_was(scorer, is_enabled):
+    def reviews():
+        for _ in range(3):
+            assert gc.isenabled() == is_enabled
+            yield PRAISE * 5000
+
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        assert len(scorer.score(reviews())) == 3
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize(
