@@ -8,6 +8,8 @@ import pytest
 from stack import MissingProgram
 from tests.servers import SERVERS
 
+LONGEST = "test_brokers.py", "test_faults.py", "test_distilling.py", "test_tune.py"
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
@@ -38,3 +40,5 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    # Begun last, these would run on alone while the cores are idle.
+    items.sort(key=lambda item: item.path.name not in LONGEST)
