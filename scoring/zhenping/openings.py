@@ -40,7 +40,7 @@ class Openings:
                 is_negated &= tokens.ends[token] == tokens.starts[token + 1]
             is_negated[1:] &= before[1:] > last[:-1]
         opening = kinds[first]
-        is_habit = (opening == _HABIT) & (kinds[first + 1] == _GOOD_STARS)
+        is_habit = (opening == _HABIT) & (kinds[first + 1] == _GOOD_STARS) & (first < last)
         is_no_praise = is_negated | is_habit | (opening == _HOPE) | (sentiments == DOUBTFUL)
         first[is_negated] = before[is_negated]
         return opinions.compress((sentiments == NEGATIVE_AT) | ~is_no_praise, axis=0)

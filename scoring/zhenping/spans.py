@@ -135,7 +135,8 @@ def widened(opinions: Ints, tokens: Tokens, roles: Ints) -> Ints:
     first[leads], last[trails] = start[leads], end[trails]
     # Two may have grown together in the middle of a thought: 态度不太 and 满意.
     touches = tokens.ends[last[:-1]] == tokens.starts[first[1:]]
-    joined = _join(first, touches & (roles[tokens.ids[last[:-1]]] == _GOES_ON))
+    is_alike = opinions[:-1, 2] == opinions[1:, 2]
+    joined = _join(first, touches & is_alike & (roles[tokens.ids[last[:-1]]] == _GOES_ON))
     return np.delete(opinions, joined, axis=0) if len(joined) else opinions
 
 

@@ -124,6 +124,12 @@ def test_a_negation_does_not_reach_into_the_next_review(scorer):
     assert after.opinions == alone.opinions
 
 
+def test_a_problem_does_not_grow_into_praise(read):
+    marks = {PROBLEM: [-9, 3, -9, -9], PRAISE: [-9, -9, -9, 3], BEGINS: 3}
+    found = words(read(marks=marks, text="猫不很鸟"), "猫不很鸟")
+    assert found[0] == ("猫不很", "negative")
+
+
 def test_problems_that_grow_together_after_a_negation_are_one(read):
     text = "猫不很鸟"
     assert words(read(marks={PROBLEM: [-9, 3, -9, 3], BEGINS: 3}, text=text), text) == [
