@@ -1,5 +1,6 @@
 """A broker that keeps its connections and answers nothing must not keep a process from ending."""
 
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -29,6 +30,12 @@ def broker():
         process.kill()
 
 
+def freeze(process):
+    """On a busy machine, its threads can go on answering for a while after the signal."""
+    process.send_signal(SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
+
+
 def assert_ends_in_an_error(call):
     assert isinstance(limit.in_background(call).exception(8), KafkaError)
 
@@ -37,7 +44,7 @@ def test_a_commit_from_outside_the_group_gives_up_and_the_admin_goes_on(broker, 
     process, settings = broker
     with closing(Admin(settings)) as admin:
         admin.commit("group", {FIRST: Offset(1)})
-        process.send_signal(SIGSTOP)
+        freeze(process)
         monkeypatch.setattr(limit, "TIMEOUT", 0)
         assert_ends_in_an_error(lambda: admin.commit("group", {FIRST: Offset(2)}))
         process.send_signal(SIGCONT)
@@ -48,7 +55,7 @@ def test_a_consumer_whose_commit_hangs_fails_at_once_until_it_is_answered(broker
     process, settings = broker
     with closing(open_consumer(settings, "group")) as consumer:
         consumer.commit({FIRST: Offset(1)})
-        process.send_signal(SIGSTOP)
+        freeze(process)
         monkeypatch.setattr(limit, "TIMEOUT", 0)
         assert_ends_in_an_error(lambda: consumer.commit({FIRST: Offset(2)}))
         assert_ends_in_an_error(lambda: consumer.poll(0))
