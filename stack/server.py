@@ -1,5 +1,6 @@
 """A server process that can be started, stopped and started again."""
 
+import os
 import random
 import shutil
 import signal
@@ -8,7 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -51,6 +52,12 @@ def wait_until(
             raise TimeoutError(f"waited {timeout:g} s for {what}")
         time.sleep(interval)
     return value
+
+
+def freeze(process: subprocess.Popen[Any]) -> None:
+    """Waits for it to stop: on a busy machine, its threads go on for a while after the signal."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitpid(process.pid, os.WUNTRACED)
 
 
 class Server:
@@ -97,7 +104,7 @@ class Server:
     def freeze(self) -> None:
         """Its connections stay open, and nothing answers."""
         assert self._process is not None
-        self._process.send_signal(signal.SIGSTOP)
+        freeze(self._process)
 
     @property
     def running(self) -> bool:

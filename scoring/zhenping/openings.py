@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from zhenping.arrays import Ints
-from zhenping.spans import DOUBTFUL, NEGATIVE_AT
+from zhenping.spans import DOUBTFUL, NEGATIVE_AT, roles_in
 from zhenping.tokenizer import Tokens
 
 _NEGATION, _DEGREE, _HOPE, _HABIT, _GOOD_STARS = range(1, 6)
@@ -20,8 +18,7 @@ _WORDS = {
 
 class Openings:
     def __init__(self, vocabulary: Sequence[str]) -> None:
-        kinds = {word: kind for kind, words in _WORDS.items() for word in words.split()}
-        self._kinds = np.array([kinds.get(word, 0) for word in vocabulary], np.int8)
+        self._kinds = roles_in(vocabulary, {kind: words.split() for kind, words in _WORDS.items()})
 
     def heeded(self, opinions: Ints, tokens: Tokens) -> Ints:
         """A problem takes in the negation before it: 不太 and 满意.

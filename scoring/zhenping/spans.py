@@ -4,7 +4,7 @@ An opinion is a row: first token, last token, and its places in SENTIMENTS,
 ASPECTS and TOPICS.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from unicodedata import category
 
 import numpy as np
@@ -60,6 +60,11 @@ def endings(vocabulary: Sequence[str]) -> Ints:
         _GOES_ON: _UNFINISHED.split(),
         _SUBJECT: _SUBJECTS.split(),
     }
+    return roles_in(vocabulary, lists)
+
+
+def roles_in(vocabulary: Sequence[str], lists: Mapping[int, Sequence[str]]) -> Ints:
+    """For each word, the key of the list that holds it, or 0."""
     roles = {word: role for role, words in lists.items() for word in words}
     return np.array([roles.get(word, 0) for word in vocabulary], np.int8)
 

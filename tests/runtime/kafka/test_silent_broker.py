@@ -1,14 +1,14 @@
 """A broker that keeps its connections and answers nothing must not keep a process from ending."""
 
-import os
 import subprocess
 import sys
 from contextlib import closing
-from signal import SIGCONT, SIGSTOP
+from signal import SIGCONT
 
 import pytest
 
 from stack import wait_until
+from stack.server import freeze
 from zhenping_runtime.kafka import Admin, KafkaError, KafkaSettings, Offset, limit, open_consumer
 
 BROKER = """
@@ -28,12 +28,6 @@ def broker():
         servers = process.stdout.readline().strip()
         yield process, KafkaSettings(kafka_bootstrap_servers=servers, kafka_client="librdkafka")
         process.kill()
-
-
-def freeze(process):
-    """On a busy machine, its threads can go on answering for a while after the signal."""
-    process.send_signal(SIGSTOP)
-    os.waitpid(process.pid, os.WUNTRACED)
 
 
 def assert_ends_in_an_error(call):
